@@ -1,0 +1,1 @@
+"""All computing. Nothing here draws."""

@@ -1,0 +1,45 @@
+"""Every key that a recipe can hold. Validation, option rows, help and the contract tests all follow from this.
+
+Entries describe what to fit with blueprints, so the catalog imports no numerical library.
+"""
+
+from engine.catalog.ensembles import ENSEMBLE
+from engine.catalog.entry import Setting
+from engine.catalog.features import FEATURES
+from engine.catalog.models import MODELS
+from engine.catalog.preparation import ENCODE, IMPUTE, SCALE
+from engine.catalog.reducers import REDUCER
+from engine.catalog.scoring import METRIC, SPLITTING
+from engine.catalog.table import COLUMN_CHOICE, EXPORT_ROWS, KIND, READING, TARGET
+from engine.errors import unknown
+
+PREPARATION = (IMPUTE, ENCODE, SCALE, FEATURES, REDUCER)
+OPTIONS = (*PREPARATION, MODELS, ENSEMBLE, METRIC, *SPLITTING, *TARGET, *COLUMN_CHOICE, *READING, EXPORT_ROWS)
+
+# Settings that exist once for each column, with * in the name's place.
+PER_COLUMN = (KIND,)
+
+
+def with_parameters(options: tuple[Setting, ...]) -> dict[str, Setting]:
+    parameters = [parameter for option in options for entry in option.entries for parameter in entry.parameters]
+    return {setting.key: setting for setting in (*options, *parameters)}
+
+
+SETTINGS = with_parameters(OPTIONS)
+
+
+def column_in(key: str, family: Setting) -> str | None:
+    """The column that a key such as `kinds.Age` names, if the key is of that family."""
+    before, after = family.key.split("*")
+    fits = key.startswith(before) and key.endswith(after) and len(key) > len(before + after)
+    return key.removeprefix(before).removesuffix(after) if fits else None
+
+
+def setting_for(key: str) -> Setting:
+    found = SETTINGS.get(key) or next((family for family in PER_COLUMN if column_in(key, family)), None)
+    if found is None:
+        siblings = [known for known in SETTINGS if known.startswith(key.partition(".")[0] + ".")]
+        raise unknown(
+            "option", key, siblings or [*SETTINGS, *(family.key.replace("*", "COL") for family in PER_COLUMN)]
+        )
+    return found

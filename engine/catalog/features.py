@@ -1,0 +1,55 @@
+"""Feature engineering.
+
+Traits: `before_impute` steps need to see the gaps, and `monotone` ones keep each column's order, so cannot matter to
+a tree. The `placed` ones have places of their own in a pipeline; see `engine.planning`.
+"""
+
+from engine.blueprint import Blueprint, make
+from engine.catalog.entry import Entry, Facts, Setting, any_of, traits
+from engine.catalog.values import Number
+
+_PLACED = traits("placed")
+
+
+def _words(facts: Facts, max_words: int) -> Blueprint:
+    least_rows = max(2, min(20, facts.rows // 1000))
+    return make(
+        "sklearn.feature_extraction.text.TfidfVectorizer", min_df=least_rows, max_features=max_words, sublinear_tf=True
+    )
+
+
+FEATURES = any_of(
+    "features",
+    "Features",
+    "New columns made from the table's own.",
+    [
+        Entry("split", "Cuts compound text such as B/0/P into its parts.", traits=_PLACED),
+        Entry(
+            "dates",
+            "Turns dates into calendar parts, and the days between them.",
+            lambda facts: make(".features.DateParts"),
+            traits=_PLACED,
+        ),
+        Entry(
+            "text",
+            "Weighs the common words of free text (TF-IDF).",
+            _words,
+            (Setting("text.max_words", 1000, Number(1, 1_000_000, whole=True), "The most words kept for a column."),),
+            traits=_PLACED,
+        ),
+        Entry(
+            "missing_flags",
+            "Adds a flag for where each column had a gap.",
+            lambda facts: make(".features.MissingFlags"),
+            traits=traits("before_impute"),
+        ),
+        Entry(
+            "unskew",
+            "Takes the logarithm of numbers with a long tail.",
+            lambda facts, threshold: make(".features.Unskew", threshold=threshold),
+            (Setting("unskew.threshold", 1.0, Number(0), "The skewness above which a column is changed."),),
+            traits=traits("monotone"),
+        ),
+    ],
+    default=("split", "dates", "text"),
+)

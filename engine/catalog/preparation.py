@@ -1,0 +1,95 @@
+"""Imputation, encoding and scaling."""
+
+import math
+from collections.abc import Callable
+
+from engine.blueprint import Blueprint, make
+from engine.catalog.entry import Entry, Facts, Setting, one_of
+from engine.catalog.values import Number
+
+
+def _fill(numbers: str, categories: str = "keep") -> Callable[..., Blueprint]:
+    return lambda facts, **parameters: make(".impute.Impute", numbers=numbers, categories=categories, **parameters)
+
+
+IMPUTE = one_of(
+    "impute",
+    "Impute",
+    "How gaps are filled.",
+    [
+        Entry(
+            "auto",
+            "Boosters see the gaps; other models get the median. A missing category is its own level.",
+            _fill("keep"),
+        ),
+        Entry("median", "Numbers get their median. A missing category is its own level.", _fill("median")),
+        Entry("mean", "Numbers get their mean. A missing category is its own level.", _fill("mean")),
+        Entry(
+            "most_frequent",
+            "Numbers and categories get their commonest value.",
+            _fill("most_frequent", "most_frequent"),
+        ),
+        Entry(
+            "constant",
+            "Numbers get one fixed value. A missing category is its own level.",
+            _fill("constant"),
+            (Setting("constant.value", 0.0, Number(-math.inf), "The value."),),
+        ),
+    ],
+)
+
+
+def _to_numbers(method: str, leave_up_to: int = 0) -> Callable[[Facts], Blueprint]:
+    return lambda facts: make(
+        ".encode.Encode", method=method, leave_up_to=leave_up_to, regression=facts.regression, seed=facts.seed
+    )
+
+
+FEW_LEVELS = 25
+
+ENCODE = one_of(
+    "encode",
+    "Encode",
+    "How categories become numbers.",
+    [
+        Entry(
+            "auto", f"One-hot up to {FEW_LEVELS} levels, target encoding above that.", _to_numbers("target", FEW_LEVELS)
+        ),
+        Entry(
+            "onehot",
+            "One indicator for each level.",
+            lambda facts, max_levels: None,
+            (
+                Setting(
+                    "onehot.max_levels", 100, Number(2, 100_000, whole=True), "Only this many levels, the commonest."
+                ),
+            ),
+        ),
+        Entry("ordinal", "Each level's place in alphabetical order.", _to_numbers("ordinal")),
+        Entry("target", "Each level's mean target, learned from other rows.", _to_numbers("target")),
+        Entry("frequency", "Each level's share of the rows.", _to_numbers("frequency")),
+    ],
+)
+
+
+def _scaler(name: str) -> Callable[[Facts], Blueprint]:
+    return lambda facts: make(f"sklearn.preprocessing.{name}")
+
+
+def _quantiles(facts: Facts) -> Blueprint:
+    return make("sklearn.preprocessing.QuantileTransformer", output_distribution="normal", random_state=facts.seed)
+
+
+SCALE = one_of(
+    "scale",
+    "Scale",
+    "How numbers are brought to one range.",
+    [
+        Entry("auto", "Standard, for the models and reducers that need it.", _scaler("StandardScaler")),
+        Entry("none", "Numbers keep their own units."),
+        Entry("standard", "Mean 0 and deviation 1.", _scaler("StandardScaler")),
+        Entry("minmax", "From 0 to 1.", _scaler("MinMaxScaler")),
+        Entry("robust", "By median and quartiles, which outliers do not move.", _scaler("RobustScaler")),
+        Entry("quantile", "Ranks, spread as a normal distribution.", _quantiles),
+    ],
+)

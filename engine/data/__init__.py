@@ -1,0 +1,1 @@
+"""From a source to a table whose columns have a known kind."""

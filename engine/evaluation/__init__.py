@@ -1,0 +1,1 @@
+"""Splits and metrics: plain functions from arrays to arrays."""

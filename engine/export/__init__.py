@@ -1,0 +1,1 @@
+"""Saved models: writing them, opening them, and applying them to new files."""

@@ -1,0 +1,55 @@
+"""Writing files without ever leaving half of one."""
+
+import contextlib
+import os
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from engine.errors import InputError, file_error
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it is whole."""
+    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+    try:
+        with partial.open("xb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def users_file(path: Path) -> Iterator[IO[bytes]]:
+    """`replacing`, for a file that the user named: it keeps its permissions, and is on the disk when this ends."""
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device can only be written to
+            with path.open("wb") as device:
+                yield device
+            return
+        with replacing(path.resolve()) as file:
+            if path.exists():
+                os.fchmod(file.fileno(), path.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise file_error("write", path, error) from None
+
+
+def output_path(typed: str | Path, *inputs: str | Path) -> Path:
+    """Checked before long work begins. An input is never overwritten."""
+    path = Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111 - `Path.expanduser` raises for an unknown user
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder; name a file in it.")
+        if not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+        if path.is_file() and any(Path(source).is_file() and path.samefile(source) for source in inputs):
+            raise InputError(f"{path} is being read, so it cannot be written as well. Choose another name.")
+    except OSError as error:
+        raise file_error("write", path, error) from None
+    return path

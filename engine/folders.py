@@ -1,0 +1,31 @@
+"""Where the lab keeps its history, cache and logs."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from engine.errors import file_error
+
+_NAME = "model-lab"
+
+
+def home_folder() -> Path:
+    """Holds the history and the logs."""
+    return _private(os.environ.get("LAB_HOME") or platformdirs.user_data_dir(_NAME))
+
+
+def cache_folder() -> Path:
+    # Always a folder of our own, since whatever is in it may be evicted.
+    if chosen := os.environ.get("LAB_CACHE"):
+        return _private(Path(chosen) / f"{_NAME}-{os.getuid()}")
+    return _private(home_folder() / "cache" if os.environ.get("LAB_HOME") else platformdirs.user_cache_dir(_NAME))
+
+
+def _private(folder: str | Path) -> Path:
+    path = Path(folder).expanduser().absolute()
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise file_error("create the lab's folder (LAB_HOME moves it)", path, error) from None
+    return path

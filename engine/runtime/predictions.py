@@ -1,0 +1,29 @@
+"""A run's out-of-fold predictions, as a table."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from engine.export.tables import CsvWriter, answer_columns
+from engine.files import users_file
+from engine.protocol import Predictions
+from engine.runtime.runs import cross_validate
+from engine.runtime.server import Tell
+from engine.runtime.workspace import Workspace
+from engine.steps.columns import fresh_name
+
+
+async def predictions(workspace: Workspace, request: Predictions, tell: Tell) -> pd.DataFrame | None:
+    """The index holds each row's position in the source."""
+    results = await cross_validate(workspace, request.experiment, tell)
+    problem, (rows, folds, answers) = results.problem, results.out_of_fold()
+    labels, y = problem.target.labels, problem.y[rows]
+    columns = {"fold": folds + 1, "actual": np.array(labels)[y] if labels else y}
+    columns |= answer_columns("prediction", labels, answers, with_probabilities=True)
+    frame = pd.DataFrame(columns, index=problem.table.positions[problem.rows[rows]])
+    if request.path is None:
+        return frame
+    with users_file(Path(request.path)) as file:
+        CsvWriter(file).write(frame.reset_index(names=fresh_name("row", frame)))
+    return None

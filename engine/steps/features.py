@@ -1,0 +1,90 @@
+"""New columns made from the user's own."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .cells import distinct
+from .columns import Columns, flags, fresh_name, names_of
+from .forms import parse_cells
+from .step import Step
+
+
+class Split(Step):
+    """Adds the parts of compound text: Cabin `B/0/P` gives Cabin_1, Cabin_2 and Cabin_3.
+
+    `compounds` maps a column to its separator and to each part's name and kind (None for a part that is left out).
+    """
+
+    def __init__(self, compounds: dict[str, tuple[str, list[tuple[str, str | None]]]]) -> None:
+        self.compounds = compounds
+
+    def transform(self, columns: Columns) -> Columns:
+        result = dict(columns)
+        for name, (separator, parts) in self.compounds.items():
+            codes, cells = distinct(columns[name])
+            pieces = [cell.split(separator, len(parts) - 1) for cell in cells]
+            for at, (part, kind) in enumerate(parts):
+                if kind:
+                    result[part] = parse_cells(
+                        codes, [cut[at] if at < len(cut) else "" for cut in pieces], {"kind": kind}
+                    )
+        return result
+
+
+class Drop(Step):
+    """Leaves out columns that were read only to make others, or for another member."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+
+    def transform(self, columns: Columns) -> Columns:
+        return {name: values for name, values in columns.items() if name not in self.names}
+
+
+class DateParts(Step):
+    """Replaces each date with numbers: days since 1970, calendar parts, and the days since each earlier date column."""
+
+    MOST_DIFFERENCES = 10
+
+    def transform(self, columns: Columns) -> Columns:
+        dates = names_of(columns, "date")
+        result = {name: values for name, values in columns.items() if name not in dates}
+        days = {name: (columns[name] - np.datetime64(0, "s")) / np.timedelta64(1, "D") for name in dates}
+        for name in dates:
+            stamps = pd.DatetimeIndex(columns[name])
+            parts = {"days": days[name], "year": stamps.year, "month": stamps.month, "day": stamps.day}
+            for part, values in (parts | {"weekday": stamps.weekday, "hour": stamps.hour}).items():
+                result[fresh_name(f"{name}_{part}", result)] = np.asarray(values, dtype=float)
+        pairs = [(later, earlier) for at, later in enumerate(dates) for earlier in dates[:at]]
+        for later, earlier in pairs[: self.MOST_DIFFERENCES]:
+            result[fresh_name(f"{later}_minus_{earlier}", result)] = days[later] - days[earlier]
+        return result
+
+
+class MissingFlags(Step):
+    """Adds a boolean for each column that had gaps in training."""
+
+    def learn(self, columns: Columns, y: Any) -> None:
+        self.flagged_ = [name for name in names_of(columns, "number", "category") if pd.isna(columns[name]).any()]
+
+    def transform(self, columns: Columns) -> Columns:
+        return columns | {
+            fresh_name(f"{name}_missing", columns): flags(pd.isna(columns[name])) for name in self.flagged_
+        }
+
+
+class Unskew(Step):
+    """Takes the logarithm of numbers with a long tail, keeping their sign."""
+
+    def __init__(self, threshold: float = 1.0) -> None:
+        self.threshold = threshold
+
+    def learn(self, columns: Columns, y: Any) -> None:
+        self.skewed_ = [
+            name for name in names_of(columns, "number") if pd.Series(columns[name]).skew() > self.threshold
+        ]
+
+    def transform(self, columns: Columns) -> Columns:
+        return columns | {name: np.sign(columns[name]) * np.log1p(np.abs(columns[name])) for name in self.skewed_}
