@@ -1,0 +1,82 @@
+"""The command line's grammar."""
+
+import argparse
+from collections.abc import Sequence
+from typing import Any
+
+from engine import catalog
+from engine.catalog.samples import SAMPLES
+from engine.catalog.values import as_text
+
+_DATA = f"a file, - for standard input, openml:NAME_OR_ID or sample:NAME ({', '.join(SAMPLES)})"
+
+_COMMANDS = {
+    "inspect": "show how a file is read, and each column's kind",
+    "run": "cross-validate one recipe, and export it",
+    "predict": "write a model's predictions for new rows as CSV",
+    "score": "measure a model on a labelled file",
+}
+
+_EXAMPLES = """examples:
+  lab sample:penguins
+  lab run train.csv --target Survived --set models=lightgbm,catboost --export model.joblib
+  lab predict model.joblib test.csv --keep PassengerId -o submission.csv"""
+
+
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    command = words[0] if words and words[0] in _COMMANDS else None
+    parser = _parser(command)
+    arguments = parser.parse_args(words[1:] if command else words)
+    arguments.command = command or "terminal"
+    return arguments
+
+
+def _parser(command: str | None) -> argparse.ArgumentParser:
+    commands = "\n".join(f"  lab {name:<9} {purpose}" for name, purpose in _COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog=f"lab {command}" if command else "lab",
+        description=_COMMANDS[command]
+        if command
+        else f"Explore a table with machine learning.\n\ncommands:\n{commands}",
+        epilog=_keys() if command == "run" else None if command else _EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    if command in ("predict", "score"):
+        add("model", metavar="MODEL", help="a file that the lab exported; opening one runs its code")
+    optional: dict[str, Any] = {} if command else {"nargs": "?"}
+    add("data", metavar="DATA", help=_DATA, **optional)
+    if command not in ("predict", "score"):
+        add("--target", metavar="COL", help="the column to predict")
+    add("--recipe", metavar="FILE.toml", help="settings from a file")
+    add("--set", metavar="KEY=VALUE", action="append", default=[], help="a setting, which wins over the file")
+    add("--jobs", metavar="N", type=_at_least_one, help="cores to use (default: those available, at most 8)")
+    if command not in (None, "predict"):
+        add("--json", action="store_true", help="print one JSON document")
+    match command:
+        case "run":
+            add("--export", metavar="FILE", help="fit on all rows, and save with joblib")
+            add("--predictions", metavar="FILE", help="save the out-of-fold predictions as CSV")
+        case "predict":
+            add("-o", "--output", metavar="FILE", help="default: standard output")
+            add("--proba", action="store_true", help="add each class's probability")
+            add(
+                "--keep", metavar="COL", action="append", default=[], help="copy a column, such as an id, to the output"
+            )
+            add("--raw", action="store_true", help="write text as it is, even if a spreadsheet would run it")
+        case "score":
+            add("--labels", metavar="FILE", help="the true labels, if DATA lacks them")
+    return parser
+
+
+def _at_least_one(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number of at least 1, not {text!r}")
+    return int(text)
+
+
+def _keys() -> str:
+    lines = [
+        f"  {option.key:<15} {', '.join(map(as_text, option.choices)) or option.help}" for option in catalog.OPTIONS
+    ]
+    return "\n".join(["keys for --set:", *lines])

@@ -1,0 +1,107 @@
+"""The Python interface."""
+
+import contextlib
+import os
+import pickle
+import tempfile
+import weakref
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from engine import protocol
+from engine.client import Client
+from engine.errors import InputError
+from engine.files import output_path
+from engine.protocol import Experiment, Report
+from engine.recipe import Recipe
+from engine.source import Source
+from lab.progress import ProgressLine
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RecipeLike = str | os.PathLike[str] | Mapping[str, Any] | None
+
+
+class Run:
+    """One cross-validated recipe. Its attributes are the fields of `lab run --json`."""
+
+    def __init__(self, bench: "Bench", experiment: Experiment, report: Report) -> None:
+        self._bench, self._experiment, self._document = bench, experiment, report.to_document()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._document:
+            raise AttributeError(f"A run has no attribute {name!r}.")
+        return self._document[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._document]
+
+    def __repr__(self) -> str:
+        return f"<Run {self.metric}={self.score}>"
+
+    def predictions(self) -> "pd.DataFrame":
+        """Out-of-fold predictions in the table's order and on its index, for the rows that were cross-validated."""
+        frame = self._bench._ask(protocol.Predictions(self._experiment))
+        return frame if self._bench._index is None else frame.set_axis(self._bench._index[frame.index])
+
+
+class Bench:
+    """A table, a target and an engine. Close it, or use it in a `with` block."""
+
+    def __init__(self, data: Any, target: Any, recipe: RecipeLike, jobs: int | None, settings: dict[str, Any]) -> None:
+        self._recipe = _recipe(recipe, Recipe()).with_(settings)
+        if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+            raise InputError(f"jobs must be a whole number of at least 1, not {jobs!r}.")
+        with contextlib.ExitStack() as resources:
+            self._client = resources.enter_context(Client(jobs))
+            is_path = isinstance(data, str | os.PathLike)
+            self._source = Source.named(data, resources) if is_path else _frame_source(data, resources)
+            self._index = None if is_path else data.index
+            self._target = self._source.target(None if target is None else str(target))
+            self._ask(protocol.Describe(Experiment(self._source, self._target, self._recipe)))
+            self.close = weakref.finalize(self, resources.pop_all().close)
+
+    def run(self, recipe: RecipeLike = None, **settings: Any) -> Run:
+        """Cross-validates a recipe: the keys of `--set`, on top of those given to `open`."""
+        experiment = Experiment(self._source, self._target, _recipe(recipe, self._recipe).with_(settings))
+        return Run(self, experiment, self._ask(protocol.Run(experiment)))
+
+    def export(self, run: Run, path: str | os.PathLike[str]) -> Path:
+        """Fits a run's recipe on all rows, and saves it with joblib."""
+        destination = output_path(Path(path), run._experiment.source.location)
+        self._ask(protocol.Export(run._experiment, str(destination)))
+        return destination
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _ask(self, request: protocol.Request) -> Any:
+        with ProgressLine() as progress:
+            return self._client.call(request, progress.show)
+
+
+def open(
+    data: Any, target: Any = None, *, recipe: RecipeLike = None, jobs: int | None = None, **settings: Any
+) -> Bench:
+    """`data` is a path, `sample:NAME`, `openml:NAME` or a DataFrame; `recipe` is a TOML file or a dict."""
+    return Bench(data, target, recipe, jobs, settings)
+
+
+def _recipe(given: RecipeLike, base: Recipe) -> Recipe:
+    if given is None:
+        return base
+    return base.with_document(given) if isinstance(given, Mapping) else base.with_file(Path(given))
+
+
+def _frame_source(frame: Any, resources: contextlib.ExitStack) -> Source:
+    if not hasattr(frame, "reset_index") or not hasattr(frame, "columns"):
+        raise InputError(f"The table must be a path or a pandas DataFrame, not a {type(frame).__name__}.")
+    copy = resources.enter_context(tempfile.NamedTemporaryFile(prefix="model-lab-"))  # noqa: SIM115 - the stack closes it
+    pickle.dump(frame.reset_index(drop=True), copy, protocol=5)
+    copy.flush()
+    return Source.of_file(Path(copy.name), "frame", "the DataFrame")

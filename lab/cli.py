@@ -1,0 +1,131 @@
+"""The `lab` command."""
+
+import contextlib
+import json
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine import protocol
+from engine.client import Client
+from engine.errors import InputError, LabError
+from engine.files import output_path, users_file
+from engine.printable import printable
+from engine.recipe import Recipe, assignments
+from engine.source import Source
+from lab import listings
+from lab.arguments import parse_arguments
+from lab.progress import ProgressLine
+
+if TYPE_CHECKING:
+    from engine.export.new_rows import NewRows
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    arguments = parse_arguments(sys.argv[1:] if words is None else words)
+    try:
+        with contextlib.ExitStack() as resources:
+            recipe = Recipe().with_file(arguments.recipe) if arguments.recipe else Recipe()
+            _COMMANDS[arguments.command](arguments, recipe.with_(assignments(arguments.set)), resources)
+            sys.stdout.flush()
+    except LabError as error:
+        _tell(f"lab: {error}")
+        return error.exit_status
+    except KeyboardInterrupt:
+        _tell("lab: interrupted")
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return 0
+
+
+def _terminal(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
+    source = Source.named(arguments.data, resources) if arguments.data else None
+    client = resources.enter_context(Client(arguments.jobs))
+    target = arguments.target or (source.usual_target if source else None)
+    if not sys.stdout.isatty():
+        if source and target:  # a mistake in the input is the more useful thing to hear of
+            _ask(client, protocol.Describe(protocol.Experiment(source, target, recipe)))
+        elif source:
+            _ask(client, protocol.Inspect(source, recipe))
+        raise InputError("The lab needs a terminal. Without one, use lab run or lab inspect.")
+    from lab.app import run_app
+
+    run_app(client, resources, source, target, recipe)
+
+
+def _inspect(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
+    source = Source.named(arguments.data, resources)
+    client = resources.enter_context(Client(arguments.jobs, warm=False))
+    _show(arguments, _ask(client, protocol.Inspect(source, recipe)).to_document(), listings.inspection)
+
+
+def _run(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
+    source = Source.named(arguments.data, resources)
+    experiment = protocol.Experiment(source, source.target(arguments.target), recipe)
+    inputs = (source.location, arguments.recipe or "")
+    model, predictions = (
+        path and str(output_path(path, *inputs)) for path in (arguments.export, arguments.predictions)
+    )
+    if model and model == predictions:
+        raise InputError("--export and --predictions name the same file.")
+    client = resources.enter_context(Client(arguments.jobs))
+    report = _ask(client, protocol.Run(experiment))
+    if predictions:
+        _ask(client, protocol.Predictions(experiment, predictions))
+    exported = _ask(client, protocol.Export(experiment, model)) if model else None
+    _show(arguments, report.to_document(), listings.scores)
+    if exported:
+        _tell(
+            *(finding.message for finding in exported.warnings), f"Exported {model}, fitted on {exported.rows:,} rows."
+        )
+
+
+def _new_rows(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> "NewRows":
+    source = Source.named(arguments.data, resources)
+    from engine.export.model_file import load_model
+    from engine.export.new_rows import NewRows
+
+    return NewRows(load_model(Path(arguments.model).expanduser()), source, recipe)
+
+
+def _predict(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
+    rows = _new_rows(arguments, recipe, resources)
+    from engine.export.predicting import predict
+
+    to_file = arguments.output not in (None, "-")
+    output = users_file(output_path(arguments.output, arguments.model, rows.source.location)) if to_file else None
+    with output or contextlib.nullcontext(sys.stdout.buffer) as file, ProgressLine() as progress:
+        findings = predict(rows, file, arguments.keep, arguments.proba, arguments.raw, progress.show)
+    _tell(*(finding.message for finding in findings))
+
+
+def _score(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
+    labels = Source.named(arguments.labels, resources) if arguments.labels else None
+    rows = _new_rows(arguments, recipe, resources)
+    from engine.export.scoring import score
+
+    _show(arguments, score(rows, labels), listings.scores)
+
+
+def _ask(client: Client, request: protocol.Request) -> Any:
+    with ProgressLine() as progress:
+        return client.call(request, progress.show)
+
+
+def _show(arguments: Namespace, document: Any, listing: Callable[[Any], Iterable[str]]) -> None:
+    text = json.dumps(document, allow_nan=False) if arguments.json else "\n".join(map(printable, listing(document)))
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))
+
+
+def _tell(*messages: str) -> None:
+    for message in messages:
+        print(printable(message), file=sys.stderr)
+
+
+_COMMANDS = {"terminal": _terminal, "inspect": _inspect, "run": _run, "predict": _predict, "score": _score}

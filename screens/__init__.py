@@ -1,0 +1,1 @@
+"""The terminal interface. It shows what the engine sends, and computes nothing itself."""

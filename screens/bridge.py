@@ -1,0 +1,52 @@
+"""The screens' one way to the engine."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+from engine.client import Client
+from engine.protocol import Event, Failed, Progress, Request
+
+# Over a slow link, every redraw costs.
+_SECONDS_BETWEEN_REDRAWS = 0.15
+
+
+class Bridge:
+    def __init__(self, client: Client, resources: contextlib.ExitStack) -> None:
+        self.client = client
+        self.resources = resources  # closed when the lab ends
+
+    async def call(self, request: Request, on_progress: Callable[[Progress], Any] = lambda progress: None) -> Any:
+        """The answer. Cancelling the caller cancels the request, and nothing more is heard of it."""
+        if self.client.stopped:
+            self.client = self.resources.enter_context(Client(self.client.jobs))
+        client, loop = self.client, asyncio.get_running_loop()
+        ending: asyncio.Future[Event] = loop.create_future()
+        latest: list[Progress] = []
+
+        def show_latest() -> None:
+            if not ending.done():
+                on_progress(latest[-1])
+            latest.clear()
+
+        def hear(event: Event) -> None:
+            if isinstance(event, Progress):
+                if not latest:
+                    loop.call_later(_SECONDS_BETWEEN_REDRAWS, show_latest)
+                latest.append(event)
+            elif not ending.done():
+                ending.set_result(event)
+
+        def pass_on(event: Event) -> None:
+            with contextlib.suppress(RuntimeError):  # the app has ended
+                loop.call_soon_threadsafe(hear, event)
+
+        ticket = client.send(request, pass_on)
+        try:
+            event: Any = await ending
+        finally:
+            client.cancel(ticket)
+        if isinstance(event, Failed):
+            raise event.error
+        return event.answer

@@ -1,0 +1,83 @@
+"""The one widget that draws with plotext."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rich.text import Text
+from textual.widget import Widget
+
+from screens.widgets.ticks import padded, round_ticks
+
+Point = tuple[float, float]
+
+# Numbers of the 16 terminal colours, which every theme has.
+MAIN, FAINT = 6, 8
+_MOST_POINTS = 2000
+
+
+@dataclass(frozen=True)
+class Series:
+    points: Sequence[tuple[float, float | None]]
+    marker: str = "braille"
+    color: int = MAIN
+    joined: bool = False
+
+    @property
+    def drawable(self) -> list[Point]:
+        """plotext aborts the whole process on a NaN."""
+        finite = [(x, y) for x, y in self.points if y is not None and abs(x) < 1e100 and abs(y) < 1e100]
+        return finite[:: math.ceil(len(finite) / _MOST_POINTS) or 1]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str = ""
+    series: list[Series] = field(default_factory=list)
+    legend: str = ""
+    counts_to: int = 0  # for an x axis that counts from 1
+    empty: str = "Nothing to plot yet."
+
+
+class Plot(Widget, can_focus=True):
+    chart = Chart()
+    _drawn: tuple[object, Text] = (None, Text())
+
+    def show(self, chart: Chart) -> None:
+        if chart != self.chart:
+            self.chart = chart
+            self.refresh()
+
+    def render(self) -> Text:
+        if self._drawn[0] != (self.chart, self.size):
+            self._drawn = ((self.chart, self.size), draw(self.chart, self.size.width, self.size.height))
+        return self._drawn[1]
+
+
+def draw(chart: Chart, width: int, height: int) -> Text:
+    drawn = [(series, points) for series in chart.series if (points := series.drawable)]
+    if not drawn:
+        return Text(chart.empty, style="dim")
+    if width < 16 or height < 4:
+        return Text("Too small to draw; z zooms.", style="dim")
+    import plotext  # a tenth of a second that the first frame does not need
+
+    figure = plotext.figure
+    plotext.terminal.limit(False, False)
+    figure.clear()
+    figure.theme("colorless")
+    figure.plot_size(width, height)
+    figure.axes(False, side=1)
+    for series, points in drawn:
+        signal = figure.signal(
+            *map(list, zip(*points, strict=True)), marker=plotext.marker(series.marker, pixel=series.color)
+        )
+        figure.draw(signal.lines() if series.joined else signal)
+    xs, ys = zip(*(point for _, points in drawn for point in points), strict=True)
+    across = (0.5, chart.counts_to + 0.5) if chart.counts_to else padded(min(xs), max(xs))
+    upward = padded(min(ys), max(ys))
+    x_ticks = round_ticks(*across, width // (4 if chart.counts_to else 9), whole=bool(chart.counts_to))
+    for axis, limits, ticks in (("x", across, x_ticks), ("y", upward, round_ticks(*upward, min(8, height - 3)))):
+        figure.ruler(axis).lim(*limits)
+        figure.ruler(axis).ticks(*ticks)
+    return Text.from_ansi(figure.build().string().rstrip("\n"), no_wrap=True, overflow="crop")

@@ -1,0 +1,156 @@
+"""The recipe as rows that the arrow keys change. The rows follow from the catalog."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rich.text import Text
+from textual.binding import Binding
+from textual.message import Message
+from textual.widgets import OptionList
+
+from engine import catalog
+from engine.catalog.entry import Entry, Facts, Setting
+from engine.catalog.values import AnyOf, as_text
+from engine.recipe import Member, Recipe
+from screens.keys import UP_AND_DOWN
+
+_LABEL_WIDTH = 9
+
+
+@dataclass(frozen=True)
+class Row:
+    """An option, one toggle of an option, or (without either) the way to all other settings."""
+
+    option: Setting | None = None
+    toggle: Entry | None = None
+
+
+def _rows() -> list[Row]:
+    rows = []
+    for option in catalog.OPTIONS:
+        if option.label:
+            rows += (
+                [Row(option, entry) for entry in option.entries] if isinstance(option.values, AnyOf) else [Row(option)]
+            )
+    return [*rows, Row()]
+
+
+def name_of(item: Any) -> str:
+    return item.model if isinstance(item, Member) else item
+
+
+def switched(recipe: Recipe, option: Setting, name: str, on: bool) -> Recipe:
+    items = list(recipe[option.key])
+    if on == (name in map(name_of, items)):
+        return recipe
+    items = [*items, name] if on else [item for item in items if name_of(item) != name]
+    return recipe.with_({option.key: sorted(items, key=lambda item: option.choices.index(name_of(item)))})
+
+
+class RecipeRows(OptionList):
+    BINDINGS = [
+        *UP_AND_DOWN,
+        Binding("left,h", "step(-1)", "previous value", show=False),
+        Binding("right,l", "step(1)", "change", key_display="←→", tooltip="next value"),
+        Binding("space", "flip", "flip", key_display="space", tooltip="turn on or off"),
+        Binding("o", "only", "only this model or feature", show=False),
+        Binding("enter", "select", "details", key_display="enter", tooltip="all values, and parameters"),
+    ]
+
+    @dataclass
+    class Edited(Message):
+        row: Row
+
+    @dataclass
+    class Explained(Message):
+        text: str
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.rows = _rows()
+        self.recipe = recipe
+        self.facts: Facts | None = None
+        self._prompts = list(map(self._prompt, self.rows))
+        super().__init__(*self._prompts)
+
+    @property
+    def row(self) -> Row:
+        return self.rows[self.highlighted or 0]
+
+    def show(self, recipe: Recipe, facts: Facts | None) -> None:
+        self.recipe, self.facts = recipe, facts
+        for at, row in enumerate(self.rows):
+            if (prompt := self._prompt(row)) != self._prompts[at]:
+                self._prompts[at] = prompt
+                self.replace_option_prompt_at_index(at, prompt)
+        self._explain()
+
+    def on_option_list_option_highlighted(self) -> None:
+        self._explain()
+
+    def action_step(self, direction: int) -> None:
+        option, toggle = self.row.option, self.row.toggle
+        if toggle:
+            self._switch(direction > 0)
+        elif option and (beyond := self._beyond(option, direction)):
+            self._edit(self.recipe.with_({option.key: beyond[0]}))
+
+    def action_flip(self) -> None:
+        option, toggle = self.row.option, self.row.toggle
+        if option and toggle:
+            self._switch(not self._is_on(option, toggle))
+        elif option and (onward := self._beyond(option, 1) or self._beyond(option, -1)[::-1]):
+            self._edit(self.recipe.with_({option.key: onward[0]}))
+
+    def action_only(self) -> None:
+        if self.row.option and self.row.toggle and not self._why_not(self.row.toggle):
+            self._edit(self.recipe.with_({self.row.option.key: [self.row.toggle.name]}))
+
+    def _switch(self, on: bool) -> None:
+        option, toggle = self.row.option, self.row.toggle
+        assert option and toggle
+        if not on and option.key == "models" and set(map(name_of, self.recipe["models"])) == {toggle.name}:
+            self.post_message(self.Explained("A recipe needs a model. Turn another on first, or press o on it."))
+        elif not (on and self._why_not(toggle)):
+            self._edit(switched(self.recipe, option, toggle.name, on))
+
+    def _edit(self, recipe: Recipe) -> None:
+        if recipe != self.recipe:
+            self.show(recipe, self.facts)
+            self.post_message(self.Edited(self.row))
+
+    def _beyond(self, option: Setting, direction: int) -> list[Any]:
+        """The values that apply on one side of the present one, the nearest first."""
+        value, choices = self.recipe[option.key], option.choices[::direction]
+        if not option.entries:
+            return [stop for stop in choices if isinstance(value, str) or (stop - value) * direction > 0]
+        return [name for name in choices[choices.index(value) + 1 :] if not self._why_not(option.entry(name))]
+
+    def _why_not(self, entry: Entry) -> str:
+        return entry.why_not(self.facts) if self.facts else ""
+
+    def _is_on(self, option: Setting, toggle: Entry) -> bool:
+        return toggle.name in map(name_of, self.recipe[option.key])
+
+    def _entry(self, row: Row) -> Entry | None:
+        return row.toggle or (self.recipe.entry(row.option) if row.option and row.option.entries else None)
+
+    def _prompt(self, row: Row) -> Text:
+        option, entry = row.option, self._entry(row)
+        if option is None:
+            return Text("More…")
+        label = option.label if row.toggle in (None, *option.entries[:1]) else ""
+        tuned = "*" if entry and any(self.recipe[own.key] != own.default for own in entry.parameters) else ""
+        style = "dim strike" if entry and self._why_not(entry) else ""
+        if row.toggle:
+            value = Text(f"[{'x' if self._is_on(option, row.toggle) else ' '}] {row.toggle.name}{tuned}", style)
+        else:
+            left, right = ("‹" if self._beyond(option, -1) else " "), ("›" if self._beyond(option, 1) else "")
+            value = Text(f"{left} {as_text(self.recipe[option.key])}{tuned} {right}", style)
+        return Text.assemble(label.ljust(_LABEL_WIDTH), value, no_wrap=True, overflow="ellipsis")
+
+    def _explain(self) -> None:
+        entry, option = self._entry(self.row), self.row.option
+        reason = entry and self._why_not(entry)
+        subject = entry or option
+        help = subject.help if subject else "The task, columns to drop, the seed, and how the file is read."
+        self.post_message(self.Explained(f"Does not apply: {reason}." if reason else help))

@@ -1,0 +1,37 @@
+"""How figures and settings are put into words, on the screen and on the command line."""
+
+from typing import Any
+
+
+def figure(value: float | None, signed: bool = False) -> str:
+    """About four digits, whatever the unit."""
+    if value is None:
+        return "n/a"
+    size = abs(value)
+    style = (
+        ".3g"
+        if size >= 1e12 or (0 < size < 1e-3 and not signed)
+        else ",.0f"
+        if size >= 1000
+        else ".2f"
+        if size >= 10
+        else ".4f"
+    )
+    return format(value, "+" * signed + style)
+
+
+def how_read(read: dict[str, Any]) -> str:
+    words = [read["format"]]
+    if "sheet" in read:
+        words.append(f"sheet {read['sheet']!r}")
+    if "encoding" in read:
+        words.append(read["encoding"])
+    if "separator" in read:
+        words.append("separator " + ("tab" if read["separator"] == "\t" else repr(read["separator"])))
+    if "header" in read:
+        words.append("no header" if read["header"] == "none" else f"header on line {read['header']}")
+    return ", ".join(words)
+
+
+def file_size(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:,.0f} kB"
