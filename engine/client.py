@@ -43,6 +43,7 @@ class Client:
                 env=os.environ | _ONE_THREAD | _absolute_folders(),
                 start_new_session=True,  # Ctrl+C reaches only us, and the engine's family can be ended as one
             )
+        self.pid = self._process.pid
         os.close(engine_reads)
         os.close(engine_writes)
         self._tickets = itertools.count()
@@ -83,7 +84,7 @@ class Client:
         try:
             self._process.wait(3)
         except subprocess.TimeoutExpired:
-            os.killpg(self._process.pid, signal.SIGKILL)
+            os.killpg(self.pid, signal.SIGKILL)
             self._process.wait()
 
     def __enter__(self) -> Self:

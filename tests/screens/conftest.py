@@ -1,0 +1,60 @@
+import asyncio
+import contextlib
+
+import pytest
+from textual.worker import WorkerError
+
+from engine.recipe import Recipe
+from lab.app import LabApp
+from screens.bridge import Bridge
+
+
+class User:
+    """Presses keys, waits for the work that they start, and reads the screen."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.wait()
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def wait(self):
+        async with asyncio.timeout(90):
+            await self.pilot.pause()
+            while any(not worker.is_finished for worker in self.app.workers):
+                with contextlib.suppress(WorkerError):
+                    await self.app.workers.wait_for_complete()
+                await self.pilot.pause()
+
+    async def go_to(self, name):
+        """Moves the recipe's cursor to an option or a toggle."""
+        rows = self.app.screen.rows
+        rows.highlighted = next(
+            at
+            for at, row in enumerate(rows.rows)
+            if row.option and name == (row.toggle.name if row.toggle else row.option.key)
+        )
+        await self.pilot.pause()
+
+    @property
+    def sees(self):
+        screen = self.app.screen
+        return "\n".join(strip.text for strip in screen._compositor.render_strips()).replace("\u00a0", " ")
+
+
+@pytest.fixture
+def launch(engine):
+    @contextlib.asynccontextmanager
+    async def launched(data=None, target="y", size=(80, 24), **settings):
+        source = None if data is None else engine.source(data)
+        app = LabApp(Bridge(engine.client, engine), source, target, Recipe().with_(settings))
+        async with app.run_test(size=size) as pilot:
+            user = User(pilot)
+            await user.wait()
+            yield user
+
+    return launched
