@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from textual import work
@@ -24,6 +25,7 @@ from screens.dialogs import HelpDialog
 from screens.lab import LabScreen
 from screens.picker import PickerScreen
 from screens.session import Session
+from screens.session_screen import TABS, SessionScreen
 from screens.target import TargetScreen
 from screens.theme import THEME
 
@@ -77,11 +79,22 @@ class LabApp(App[LabError | None]):
         self._go_to(PickerScreen(self.bridge, self.recipe))
 
     def action_choose_target(self) -> None:
-        assert isinstance(self.screen, LabScreen)
+        assert isinstance(self.screen, SessionScreen)
         session = self.screen.session
         self._go_to(
             TargetScreen(self.bridge, session.source, self.recipe.with_reading_of(session.recipe), session.target)
         )
+
+    def action_show(self, tab: str) -> None:
+        """The other screens lie over the Lab, whose run goes on beneath them."""
+        present = self.screen
+        assert isinstance(present, SessionScreen)
+        if tab == present.TAB:
+            return
+        if not isinstance(present, LabScreen):
+            self.pop_screen()
+        if tab != LabScreen.TAB:
+            self.push_screen(resolve_name(TABS[tab])(self.bridge, present.session))
 
     def action_help(self) -> None:
         self.push_screen(HelpDialog(self.screen))
@@ -94,10 +107,9 @@ class LabApp(App[LabError | None]):
         self._go_to(LabScreen(self.bridge, session))
 
     def _go_to(self, screen: Screen[Any]) -> None:
-        if len(self.screen_stack) > 1:
-            self.switch_screen(screen)
-        else:
-            self.push_screen(screen)
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+        self.push_screen(screen)
 
 
 def run_app(

@@ -3,23 +3,21 @@
 import asyncio
 import time
 
-from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
-from textual.screen import Screen
 from textual.widgets import Footer, OptionList, Static
 
 from engine import catalog
-from engine.catalog.entry import Facts
 from engine.errors import LabError
-from engine.protocol import Describe, Inspect, Run, TableSummary
+from engine.protocol import Describe, Inspect, Run
 from engine.recipe import Recipe
 from screens.bridge import Bridge
 from screens.dialogs import OptionDialog, SettingsDialog
 from screens.export import ExportDialog
 from screens.session import Session
+from screens.session_screen import SessionScreen
 from screens.text import plain
 from screens.widgets.recipe_rows import RecipeRows, Row
 from screens.widgets.results import Results
@@ -29,7 +27,8 @@ from screens.widgets.run_list import RunList
 _PAUSE, _PAUSE_WHILE_HELD, _HELD_WITHIN = 0.05, 0.22, 0.2
 
 
-class LabScreen(Screen[None]):
+class LabScreen(SessionScreen):
+    TAB = "Lab"
     CSS_PATH = "lab.tcss"
     AUTO_FOCUS = "RecipeRows"
     ALLOW_IN_MAXIMIZED_VIEW = "Footer"
@@ -42,19 +41,16 @@ class LabScreen(Screen[None]):
         Binding("n", "tab('notes')", "notes on this run", show=False),
         Binding("z", "zoom", "zoom a pane", show=False),
         Binding("e", "export", "export"),
-        Binding("t", "app.choose_target", "another target or table", show=False),
         Binding("escape", "back", "back to the recipe", show=False),
     ]
 
     def __init__(self, bridge: Bridge, session: Session) -> None:
-        super().__init__()
-        self.bridge, self.session = bridge, session
-        self.facts: Facts | None = None
+        super().__init__(bridge, session)
         self.rows, self.results = RecipeRows(session.recipe), Results(session)
         self._last_edit: tuple[Row | None, float] = (None, 0.0)
 
     def compose(self) -> ComposeResult:
-        yield Static(plain(f"{self.session.source.name} → {self.session.target}"), id="heading")
+        yield self.heading
         with Horizontal():
             with Vertical(id="recipe", classes="pane") as recipe:
                 recipe.border_title = "Recipe"
@@ -65,6 +61,10 @@ class LabScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self.recipe_changed(pause=0)
+
+    def on_screen_resume(self) -> None:
+        if self.rows.recipe != self.session.recipe:  # another screen has edited it
+            self.recipe_changed(pause=0)
 
     def on_recipe_rows_explained(self, event: RecipeRows.Explained) -> None:
         self.query_one("#explanation", Static).update(plain(event.text))
@@ -84,7 +84,9 @@ class LabScreen(Screen[None]):
         if option is None:
             dialog = SettingsDialog("More settings", [other for other in catalog.OPTIONS if not other.label], recipe)
         elif option.entries:
-            dialog = OptionDialog(option, option.key, toggle.name if toggle else recipe[option.key], recipe, self.facts)
+            dialog = OptionDialog(
+                option, option.key, toggle.name if toggle else recipe[option.key], recipe, self.session.facts
+            )
         else:
             dialog = SettingsDialog(option.label, [option], recipe)
         self.app.push_screen(dialog, self.adopt)
@@ -99,7 +101,7 @@ class LabScreen(Screen[None]):
             self.recipe_changed(pause=0)
 
     def recipe_changed(self, pause: float) -> None:
-        self.rows.show(self.session.recipe, self.facts)
+        self.rows.show(self.session.recipe, self.session.facts)
         if not self.session.run_of(self.session.recipe):
             self.results.show_waiting()
         self.show_run(pause)
@@ -118,19 +120,12 @@ class LabScreen(Screen[None]):
         except LabError as error:
             self.results.show_problem(str(error))
         try:
-            self.facts = await self.bridge.call(Describe(experiment))
-            self._show_table(await self.bridge.call(Inspect(experiment.source, experiment.recipe)))
+            self.session.facts = await self.bridge.call(Describe(experiment))
+            session.table = await self.bridge.call(Inspect(experiment.source, experiment.recipe))
         except LabError:
             return  # the run has said why
-
-    def _show_table(self, table: TableSummary) -> None:
-        assert self.facts
-        sample = f"SAMPLE of {table.sampled_from:,} rows: " if table.sampled_from else ""
-        shape = f"{sample}{table.rows:,} × {table.width:,} → {self.session.target} ({self.facts.task})"
-        self.query_one("#heading", Static).update(
-            Text.assemble(plain(self.session.source.name, "bold", 28), "  ", plain(shape))
-        )
-        self.rows.show(self.rows.recipe, self.facts)
+        self.heading.refresh()
+        self.rows.show(self.rows.recipe, session.facts)
 
     def action_undo(self) -> None:
         if self.session.undo():

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from engine.protocol import Experiment, Report
+from engine.catalog.entry import Facts
+from engine.protocol import Experiment, Report, TableSummary
 from engine.recipe import Recipe
 from engine.source import Source
 
@@ -21,6 +22,8 @@ class Session:
     recipe: Recipe
     runs: list[NumberedRun] = field(default_factory=list)
     last_shown: NumberedRun | None = None
+    table: TableSummary | None = None  # these two are known once the engine has read the table
+    facts: Facts | None = None
     _undone: list[Recipe] = field(default_factory=list)
     _earlier: list[Recipe] = field(default_factory=list)
 

@@ -7,7 +7,7 @@ from engine.catalog.ensembles import ENSEMBLE
 from engine.catalog.entry import Setting
 from engine.catalog.features import FEATURES
 from engine.catalog.models import MODELS
-from engine.catalog.preparation import ENCODE, IMPUTE, SCALE
+from engine.catalog.preparation import COLUMN_FILL, COLUMN_IMPUTE, COLUMN_VALUE, ENCODE, IMPUTE, SCALE
 from engine.catalog.reducers import REDUCER
 from engine.catalog.scoring import METRIC, SPLITTING
 from engine.catalog.table import COLUMN_CHOICE, EXPORT_ROWS, KIND, READING, TARGET
@@ -17,7 +17,7 @@ PREPARATION = (IMPUTE, ENCODE, SCALE, FEATURES, REDUCER)
 OPTIONS = (*PREPARATION, MODELS, ENSEMBLE, METRIC, *SPLITTING, *TARGET, *COLUMN_CHOICE, *READING, EXPORT_ROWS)
 
 # Settings that exist once for each column, with * in the name's place.
-PER_COLUMN = (KIND,)
+PER_COLUMN = (KIND, COLUMN_IMPUTE, COLUMN_VALUE, COLUMN_FILL)
 
 
 def with_parameters(options: tuple[Setting, ...]) -> dict[str, Setting]:

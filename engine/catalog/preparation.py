@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 
 from engine.blueprint import Blueprint, make
-from engine.catalog.entry import Entry, Facts, Setting, one_of
-from engine.catalog.values import Number
+from engine.catalog.entry import Entry, Facts, Setting, one_of, word
+from engine.catalog.values import Number, Text
 
 
 def _fill(numbers: str, categories: str = "keep") -> Callable[..., Blueprint]:
@@ -37,6 +37,12 @@ IMPUTE = one_of(
         ),
     ],
 )
+
+
+# For single columns, with * in the name's place.
+COLUMN_IMPUTE = word("columns.*.impute", "This column's own imputation; auto follows the recipe.", *IMPUTE.choices)
+COLUMN_VALUE = Setting("columns.*.value", "", Text(), "The value for this column's gaps, with impute=constant.")
+COLUMN_FILL = Setting("columns.*.fill", "", Text(), "A formula whose value fills this column's gaps.")
 
 
 def _to_numbers(method: str, leave_up_to: int = 0) -> Callable[[Facts], Blueprint]:

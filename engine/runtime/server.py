@@ -11,37 +11,15 @@ import traceback
 from collections.abc import Callable
 from typing import IO, Any
 
-from engine import protocol
 from engine.errors import LabError
 from engine.folders import home_folder
 from engine.limits import SUGGEST_SAMPLE
-from engine.protocol import Cancel, Event, Failed, Finished, Inspect, Progress, RecentTables, Request
+from engine.protocol import Cancel, Event, Failed, Finished, Request
 from engine.runtime.workers import Workers
 from engine.runtime.workspace import Workspace
 
-Tell = Callable[[Progress], None]
-
-# By name, so that a request imports only what it needs.
-_HANDLERS = {
-    protocol.Inspect: "engine.runtime.server:inspect",
-    protocol.RecentTables: "engine.runtime.server:recent_tables",
-    protocol.Describe: "engine.runtime.runs:describe",
-    protocol.Run: "engine.runtime.runs:run",
-    protocol.Predictions: "engine.runtime.predictions:predictions",
-    protocol.Export: "engine.runtime.exports:export",
-}
-
 _SECONDS_TO_END = 1.0
 _TRIM_AFTER_SECONDS = 2.0
-
-
-async def inspect(workspace: Workspace, request: Inspect, tell: Tell) -> protocol.TableSummary:
-    tell(Progress(f"reading {request.source.name}"))
-    return await workspace.aside(workspace.summary, request.source, request.recipe)
-
-
-async def recent_tables(workspace: Workspace, request: RecentTables, tell: Tell) -> list[tuple[str, str]]:
-    return await workspace.aside(workspace.history.recent_tables)
 
 
 class Server:
@@ -88,7 +66,7 @@ class Server:
 
     async def _answer(self, ticket: int, request: Request) -> None:
         try:
-            handler: Any = await self._workspace.aside(pkgutil.resolve_name, _HANDLERS[type(request)])
+            handler: Any = await self._workspace.aside(pkgutil.resolve_name, request.handler)
             self._trimming = self._trimming or asyncio.get_running_loop().call_later(
                 _TRIM_AFTER_SECONDS, self._trim_when_idle
             )

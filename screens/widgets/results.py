@@ -74,11 +74,11 @@ class Results(Vertical):
         self._status("next: " + self.session.change_to(self.session.recipe) if self.run else "starting")
 
     def show_progress(self, progress: Progress) -> None:
-        if progress.report:
-            self.show(self.session.numbered(progress.report))
+        if progress.partial:
+            self.show(self.session.numbered(progress.partial))
         done = _BAR * progress.done // (progress.total or 1)
         bar = f" {'━' * done}{'─' * (_BAR - done)}" if progress.total else ""
-        if report := progress.report:
+        if report := progress.partial:
             self._status(f"fold {report.folds_done}/{len(report.fold_scores)}{bar}")
         else:
             self._status(f"{'next run: ' * bool(self.run)}{progress.activity}{bar}")

@@ -1,100 +1,36 @@
-"""Requests to the engine and its answers. They hold plain Python values, so the interface imports no numpy."""
+"""Cross-validating a recipe."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from engine.catalog.entry import Facts
-from engine.errors import LabError
+from engine.protocol.base import Experiment, Finding, Request
 from engine.recipe import Recipe
-from engine.source import Source
 
 
 @dataclass(frozen=True)
-class Experiment:
-    source: Source
-    target: str
-    recipe: Recipe
-
-
-@dataclass(frozen=True)
-class Inspect:
-    """Answered with a `TableSummary`."""
-
-    source: Source
-    recipe: Recipe
-
-
-@dataclass(frozen=True)
-class Describe:
+class Describe(Request):
     """Answered with the `Facts` of an experiment, without fitting anything."""
 
+    handler = "engine.runtime.handlers.runs:describe"
     experiment: Experiment
 
 
 @dataclass(frozen=True)
-class Run:
+class Run(Request):
     """Answered with a `Report`, after a partial one for each fold."""
 
+    handler = "engine.runtime.handlers.runs:run"
     experiment: Experiment
 
 
 @dataclass(frozen=True)
-class Predictions:
+class Predictions(Request):
     """Answered with the out-of-fold predictions as a DataFrame, or written to `path` and answered with None."""
 
+    handler = "engine.runtime.handlers.predictions:predictions"
     experiment: Experiment
     path: str | None = None
-
-
-@dataclass(frozen=True)
-class Export:
-    """Answered with `Exported`."""
-
-    experiment: Experiment
-    path: str
-
-
-@dataclass(frozen=True)
-class RecentTables:
-    """Answered with a list of (path, target), the latest first."""
-
-
-@dataclass(frozen=True)
-class Cancel:
-    """Ends the request with the same ticket."""
-
-
-@dataclass(frozen=True)
-class Finding:
-    code: str
-    column: str | None
-    message: str
-
-
-@dataclass(frozen=True)
-class ColumnSummary:
-    name: str
-    kind: str
-    missing: int
-    distinct: int
-    reason: str
-    task: str | None = None  # what predicting it would be; None where it cannot be a target
-    examples: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class TableSummary:
-    rows: int
-    columns: list[ColumnSummary]
-    read: dict[str, Any]
-    warnings: list[Finding]
-    width: int  # counts each feature of a sparse table, which `columns` sums up in one line
-    sampled_from: int = 0
-
-    def to_document(self) -> dict[str, Any]:
-        fields = ("name", "kind", "missing", "distinct", "reason")
-        columns = [{name: getattr(column, name) for name in fields} for column in self.columns]
-        return {"rows": self.rows, "columns": columns, "read": self.read, "warnings": list(map(vars, self.warnings))}
 
 
 @dataclass(frozen=True)
@@ -149,33 +85,3 @@ class Report:
             "seconds": self.seconds,
             "recipe": self.recipe.to_document(),
         }
-
-
-@dataclass(frozen=True)
-class Exported:
-    path: str
-    size: int
-    rows: int
-    warnings: list[Finding]
-
-
-@dataclass(frozen=True)
-class Progress:
-    activity: str
-    done: int = 0
-    total: int = 0
-    report: Report | None = None
-
-
-@dataclass(frozen=True)
-class Finished:
-    answer: Any
-
-
-@dataclass(frozen=True)
-class Failed:
-    error: LabError
-
-
-Request = Inspect | Describe | Run | Predictions | Export | RecentTables | Cancel
-Event = Progress | Finished | Failed

@@ -7,9 +7,8 @@ import pandas as pd
 
 from engine.export.tables import CsvWriter, answer_columns
 from engine.files import users_file
-from engine.protocol import Predictions
-from engine.runtime.runs import cross_validate
-from engine.runtime.server import Tell
+from engine.protocol import Predictions, Tell
+from engine.runtime.handlers.runs import cross_validate
 from engine.runtime.workspace import Workspace
 from engine.steps.columns import fresh_name
 

@@ -12,10 +12,9 @@ from engine.errors import InputError, counted
 from engine.export.model_file import save_model
 from engine.planning.plan import Plan
 from engine.planning.problem import Problem
-from engine.protocol import Experiment, Export, Exported, Finding, Progress
-from engine.runtime.runs import THREADED_CELLS, cross_validate, together, with_stored
+from engine.protocol import Experiment, Export, Exported, Finding, Progress, Tell
+from engine.runtime.handlers.runs import THREADED_CELLS, cross_validate, together, with_stored
 from engine.runtime.scheduler import Task
-from engine.runtime.server import Tell
 from engine.runtime.tasks import Stored, fit_member
 from engine.runtime.workspace import Workspace
 from engine.steps.columns import take

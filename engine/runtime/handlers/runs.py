@@ -12,10 +12,9 @@ from engine.digest import code_version, digest
 from engine.planning.inputs import Inputs
 from engine.planning.plan import Plan
 from engine.planning.problem import Problem
-from engine.protocol import Describe, Experiment, Progress, Report, Run
+from engine.protocol import Describe, Experiment, Progress, Report, Run, Tell
 from engine.runtime.results import Results
 from engine.runtime.scheduler import Task
-from engine.runtime.server import Tell
 from engine.runtime.tasks import FoldAnswers, RowsEvicted, Stored, combine_fold, fit_fold, stage_keys
 from engine.runtime.workspace import Workspace
 

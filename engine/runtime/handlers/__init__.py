@@ -1,0 +1,1 @@
+"""One async function for each request of `engine.protocol`."""
