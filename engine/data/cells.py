@@ -20,7 +20,7 @@ class Cells:
         self.name = name
         first = raw.iloc[:_TRIED].dropna().unique().tolist() if raw.dtype == "str" else []
         # Measurements have about as many distinct cells as rows, so they are converted whole.
-        measured = len(first) > _TRIED / 2 and chosen.otherwise(Conventions.shown_by(first)).decimal == "."
+        measured = len(first) > _TRIED / 2 and chosen.decimal != "," and Conventions.shown_by(first).decimal == "."
         self.raw = _as_floats(raw) if measured else raw
         self.codes, self.distinct = distinct(self.raw)
         self.counts = np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.distinct) + 1)[1:]

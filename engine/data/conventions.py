@@ -5,7 +5,7 @@ import math
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import pandas as pd
@@ -47,6 +47,11 @@ class Conventions:
 
     def otherwise(self, other: "Conventions") -> "Conventions":
         return Conventions(self.decimal or other.decimal, other.dayfirst if self.dayfirst is None else self.dayfirst)
+
+    def against(self, other: "Conventions") -> "Conventions":
+        """The part of this that contradicts the other."""
+        pairs: Any = zip(astuple(self), astuple(other), strict=True)
+        return Conventions(*(None if its in (None, own) else own for own, its in pairs))
 
 
 def number_doubt(name: str, cells: Sequence[Any], separator: str | None) -> str:

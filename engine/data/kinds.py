@@ -86,7 +86,22 @@ def _number(cells: Cells) -> Verdict | None:
         return Verdict(kind, f"codes such as {example}, whose digits are kept", "category")
     if _ID_NAME.search(cells.name) or _CODE_NAME.search(cells.name):
         return _verdict("category", "whole numbers that repeat, under the name of a code")
+    if _spread_like_codes(cells.numbers[readable], cells.counts[readable]):
+        return _verdict("category", "long whole numbers that repeat as codes do")
     return _verdict("number", "whole numbers")
+
+
+def _spread_like_codes(numbers: np.ndarray, counts: np.ndarray) -> bool:
+    """A common quantity has common neighbours, or is round. Codes have neither, and are handed out in runs."""
+    if len(numbers) < 30 or counts.sum() < 4 * len(numbers) or numbers.min() < 0:
+        return False
+    numbers, counts = numbers[order := np.argsort(numbers)], counts[order]
+    low, middle, high = np.percentile(numbers, [25, 50, 75])
+    commonest = np.argsort(counts[1:-1])[-10:] + 1
+    alone = counts[commonest] >= 3 * np.minimum(counts[commonest - 1], counts[commonest + 1])
+    round_ = np.isin(numbers[commonest] % 10, (0, 5, 9))
+    in_runs = high - low < 0.15 * middle or np.mean(np.diff(numbers) == 1) > 0.3
+    return bool(1e4 <= middle < 1e7 and alone.mean() >= 0.8 and round_.mean() <= 0.6 and in_runs)
 
 
 def _reason_for_id(name: str, numbers: np.ndarray, filled: int) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from engine.protocol import Finding
-from engine.steps.columns import Columns, row_count
+from engine.steps.columns import Columns
 
 
 @dataclass(frozen=True)
@@ -42,4 +42,4 @@ class Table:
 
     @property
     def rows(self) -> int:
-        return row_count(self.values)
+        return len(self.positions)

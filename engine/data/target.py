@@ -10,9 +10,9 @@ from engine.data.table import Column, Table
 from engine.errors import InputError, listing, unknown
 from engine.limits import MOST_CLASSES
 from engine.recipe import Recipe
-from engine.steps.cells import to_boolean, to_level
-from engine.steps.columns import kind_of, present_levels
-from engine.steps.forms import parse_column, read_target
+from engine.steps.cells import plain_text, to_boolean, to_level
+from engine.steps.columns import present_levels
+from engine.steps.forms import parse_classes, read_target
 
 _MOST_NUMBERED_CLASSES = 20
 
@@ -50,16 +50,16 @@ def likely_task(column: Column, values: Any) -> str | None:
 
 
 def find_target(table: Table, name: str, recipe: Recipe) -> Target:
-    name = name.strip()
+    name = plain_text(name)
     if name not in table.columns:
         raise unknown("column", name, table.columns)
     column, values = table.columns[name], table.values[name]
     task = _task(column, values, recipe["task"])
     description: dict[str, Any] = {"name": name, "form": column.form}
     if task != "regression":
-        if kind_of(values) != "category":
+        if column.form["kind"] == "text":
             description["form"] = {"kind": "category"}
-        classes = _classes(column, parse_column(values, description["form"]))
+        classes = _classes(column, parse_classes(values, description["form"]))
         description |= {"levels": list(classes), "labels": list(classes.values())}
     y = read_target(values, description)
     if task == "binary":
@@ -83,7 +83,7 @@ def _task(column: Column, values: Any, chosen: str) -> str:
     if (chosen == "multiclass" or task is None) and column.distinct > MOST_CLASSES and chosen != "regression":
         raise InputError(
             f"The target {name!r} has {column.distinct:,} values, and the lab's limit is {MOST_CLASSES:,} classes. "
-            "Choose another column, or save a sample of its classes."
+            f"Choose another column or a sample of its classes; for quantities, set kinds.{name}=number."
         )
     if task is None and chosen == "auto":
         raise InputError(

@@ -1,8 +1,10 @@
 """Applies a saved model to a file, a chunk at a time."""
 
 import contextlib
+import warnings
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,7 +30,10 @@ class NewRows:
         self.forms: dict[str, dict[str, Any]] = getattr(self.parse, "forms_", {})
         self.target: dict[str, Any] = self.model.target
         self._tally, self._unseen, self._skipped = Tally(), Counter[str](), Counter[str]()
-        self._shown: dict[str, Conventions] = {}
+        self._trained = {name: Conventions(f.get("decimal"), f.get("dayfirst")) for name, f in self.forms.items()}
+        self._proven: dict[str, Conventions] = {}
+        self._assumed: dict[str, str] = {}  # why some cells that were read as in training could be read otherwise
+        self._count = 0
         self.read: dict[str, Any] = {}
 
     def answers(self) -> Iterator[tuple[pd.DataFrame, np.ndarray]]:
@@ -38,6 +43,7 @@ class NewRows:
             for chunk in rows.chunks:
                 frame = self._named(chunk.frame, rows)
                 columns = self._columns(Chunk(frame, chunk.matrix))
+                self._count += len(frame)
                 classes = len(self.target.get("labels", ()))
                 yield frame, self.model.answer(columns) if len(frame) else np.empty((0, classes) if classes else 0)
 
@@ -49,6 +55,10 @@ class NewRows:
                     "unseen_values", name, f"In {name!r}, {counted(count, 'cell')} with a value unseen in training."
                 )
             )
+        counted_kinds = ("number", "date", "boolean")
+        for name, form in self.forms.items():
+            if self._count > 1 and form["kind"] in counted_kinds and not self._tally.read[name]:
+                found.append(Finding("empty_column", name, f"{name!r} is missing in every row."))
         return found + unreadable_findings(self._tally)
 
     def _named(self, frame: pd.DataFrame, rows: Rows) -> pd.DataFrame:
@@ -66,24 +76,30 @@ class NewRows:
             return self.parse.transform(chunk.matrix[:, self.parse.first_index :])
         with _as_input_error():
             self._follow_conventions(pd.DataFrame(self.parse.select(chunk.frame), copy=False))
-            columns = self.parse.read(chunk.frame, self._tally)
+            with warnings.catch_warnings(action="ignore"):  # they are about what pandas.read_csv loses
+                columns = self.parse.read(chunk.frame, self._tally)
             self._tally.refuse_unreadable_columns(self.forms)
         self._unseen.update(self.parse.unseen(columns))
         return columns
 
     def _follow_conventions(self, frame: pd.DataFrame) -> None:
-        """This file may write numbers and dates in another way than the training file did."""
-        spelled = [
-            name for name, form in self.forms.items() if form["kind"] in ("number", "date") and is_text(frame[name])
-        ]
-        separator = self.read.get("separator")
-        for cells in examine(frame[spelled], self.recipe):
-            form = self.forms[cells.name]
-            trained = Conventions(
-                form.get("decimal") if separator == self.about["read"].get("separator") else None, form.get("dayfirst")
-            )
-            shown = self._shown[cells.name] = self._shown.get(cells.name, Conventions()).otherwise(cells.conventions)
-            cells.conventions = shown.otherwise(trained)
+        """Numbers and dates are read as in training, unless this file proves that it writes them in another way."""
+        spelled = [name for name, form in self.forms.items() if form["kind"] in ("number", "date")]
+        columns = examine(frame[[name for name in spelled if is_text(frame[name])]], self.recipe)
+        separator, chosen = self.read.get("separator"), Conventions.chosen_in(self.recipe)
+        changed = Conventions.shared_by(cells.shown.against(self._trained[cells.name]) for cells in columns)
+        for cells in columns:
+            name, form = cells.name, self.forms[cells.name]
+            shared, trained = cells.conventions, self._trained[name]
+            if separator != self.about["read"].get("separator"):
+                trained = replace(trained, decimal=None)
+            proven = chosen.otherwise(self._proven.get(name, Conventions())).otherwise(cells.shown).otherwise(changed)
+            cells.conventions = self._proven[name] = proven
+            if open_to_doubt := cells.doubt(form["kind"], ";"):
+                self._assumed.setdefault(name, open_to_doubt)
+            elif name in self._assumed and proven.against(trained) != Conventions():
+                raise InputError(self._assumed[name])  # earlier chunks were read the other way
+            cells.conventions = proven.otherwise(trained).otherwise(shared)
             if doubt := cells.doubt(form["kind"], separator):
                 raise InputError(doubt)
             form |= cells.form(form["kind"])

@@ -9,6 +9,8 @@ from engine.errors import InputError, counted, unknown
 from engine.export.new_rows import NewRows
 from engine.export.tables import CsvWriter, answer_columns
 from engine.protocol import Finding, Progress
+from engine.steps.cells import plain_text
+from engine.steps.parse import find_names
 
 
 def predict(
@@ -19,7 +21,7 @@ def predict(
         raise InputError(f"--proba needs classes, and this model predicts the number {name!r}.")
     writer, done = CsvWriter(output, raw), 0
     for frame, answers in rows.answers():
-        kept = frame[_kept_columns(keep, list(frame))].reset_index(drop=True)
+        kept = _kept_columns(keep, frame).reset_index(drop=True)
         predicted = answer_columns(f"{name}_predicted" if name in kept else name, labels, answers, proba)
         writer.write(pd.concat([kept, pd.DataFrame(predicted)], axis=1))
         done += len(frame)
@@ -28,8 +30,9 @@ def predict(
     return rows.findings() + ([Finding("formula_cells", None, message)] if writer.guarded else [])
 
 
-def _kept_columns(keep: Sequence[str], names: list[str]) -> list[str]:
-    wanted = [part.strip() for text in keep for part in ([text] if text.strip() in names else text.split(","))]
-    for name in set(wanted) - set(names):
-        raise unknown("column", name, names)
-    return wanted
+def _kept_columns(keep: Sequence[str], frame: pd.DataFrame) -> pd.DataFrame:
+    wanted = [plain_text(part) for text in keep for part in ([text] if plain_text(text) in frame else text.split(","))]
+    found = find_names(wanted, list(frame))
+    for name in set(wanted) - set(found):
+        raise unknown("column", name, frame)
+    return frame.iloc[:, list(found.values())].set_axis(list(found), axis=1)

@@ -17,6 +17,7 @@ from engine.recipe import Recipe
 from engine.source import Source
 from engine.steps.cells import is_gap, to_level
 from engine.steps.forms import read_target
+from engine.steps.parse import find_names
 
 
 def score(rows: NewRows, labels_from: Source | None) -> dict[str, Any]:
@@ -60,11 +61,11 @@ def score(rows: NewRows, labels_from: Source | None) -> dict[str, Any]:
 
 
 def _target_column(frame: pd.DataFrame, name: str) -> pd.Series:
-    if name not in frame:
+    if not (found := find_names([name], list(frame))):
         raise InputError(
             f"It has no column {name!r} to score against. If the labels are in another file, give --labels FILE."
         )
-    return frame[name]
+    return frame.iloc[:, found[name]]
 
 
 def _labels(source: Source, name: str, count: int) -> pd.Series:

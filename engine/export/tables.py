@@ -1,5 +1,7 @@
 """Predictions as CSV that a spreadsheet can safely open."""
 
+import csv
+import functools
 import math
 from typing import IO, Any
 
@@ -31,7 +33,10 @@ class CsvWriter:
     def write(self, frame: pd.DataFrame) -> None:
         safe = pd.DataFrame({at: self._safe_column(values) for at, (_, values) in enumerate(frame.items())})
         header = False if self._begun else list(map(self._safe, frame.columns))
-        self.file.write(safe.to_csv(index=False, header=header, lineterminator="\n").encode(errors="replace"))
+        as_csv = functools.partial(safe.to_csv, index=False, header=header, lineterminator="\n")
+        if "\r" in (text := as_csv()):  # left bare, it would begin a new row
+            text = as_csv(quoting=csv.QUOTE_NONNUMERIC)
+        self.file.write(text.encode(errors="replace"))
         self._begun = True
 
     def _safe_column(self, values: pd.Series) -> pd.Series:

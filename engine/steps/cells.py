@@ -5,8 +5,10 @@ Every function works on a column's distinct cells, and on each cell by itself: n
 
 import math
 import re
+import unicodedata
 import warnings
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
@@ -37,6 +39,27 @@ _DATE_LIKE = re.compile(
 )
 
 
+def plain_text(cell: Any) -> str:
+    """Without stray spaces, and with accents in one piece, however the system stored them."""
+    text = str(cell).strip()
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def column_names(cells: Iterable[Any]) -> list[str]:
+    """Stripped and unique. Empty and repeated names are completed as `pandas.read_csv` completes them."""
+    given = [plain_text(cell) or f"Unnamed: {at}" for at, cell in enumerate(cells)]
+    taken, repeats, names = set(given), Counter[str](), []
+    for name in given:
+        unique = name
+        while repeats[name] and unique in taken:
+            unique = f"{name}.{repeats[name]}"
+            repeats[name] += unique in taken
+        repeats[name] += 1
+        taken.add(unique)
+        names.append(unique)
+    return names
+
+
 def distinct(values: Any) -> tuple[np.ndarray, list[Any]]:
     """Each row's code (-1 for a gap), and the cell that each code stands for."""
     if isinstance(values.dtype, pd.CategoricalDtype):
@@ -54,7 +77,7 @@ def is_gap(cell: Any) -> bool:
 
 def to_level(cell: Any) -> str | None:
     """One spelling for a category, whether it came as 7, 7.0 or " 7"."""
-    text = str(cell).strip()
+    text = plain_text(cell)
     if len(text) < 5:
         if text.lower() in GAP_MARKS:
             return None
@@ -66,7 +89,7 @@ def to_level(cell: Any) -> str | None:
 
 
 def to_boolean(cell: Any) -> bool | None:
-    return BOOLEAN_WORDS.get((to_level(cell) or "").lower())
+    return BOOLEAN_WORDS.get((to_level(cell) or "").lower().removeprefix("+"))
 
 
 def number_under(text: str, decimal: str) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .cells import bounded, distinct, is_gap, to_boolean, to_dates, to_level, to_numbers
+from .cells import bounded, distinct, is_gap, plain_text, to_boolean, to_dates, to_level, to_numbers
 from .columns import categorical, positions
 
 
@@ -47,6 +47,8 @@ def parse_column(values: Any, form: dict[str, Any], name: str = "", tally: Tally
             tally.read[name] += int(np.isfinite(numbers).sum())
         return numbers
     if kind == "date" and isinstance(values.dtype, np.dtype) and values.dtype.kind == "M":
+        if tally:
+            tally.read[name] += int(pd.notna(values).sum())
         return np.asarray(values).astype("datetime64[s]")
     return parse_cells(*distinct(values), form, name, tally)
 
@@ -65,7 +67,7 @@ def parse_cells(
             parsed = np.array([*map(to_boolean, cells), None], dtype=float)
             values = categorical(np.nan_to_num(parsed, nan=-1).astype(np.int8)[codes], ["False", "True"])
         case "text":
-            return np.array([None if is_gap(cell) else str(cell).strip() for cell in cells] + [None], object)[codes]
+            return np.array([None if is_gap(cell) else plain_text(cell) for cell in cells] + [None], object)[codes]
         case _:
             levels = [to_level(cell) for cell in cells]
             if aliases := form.get("aliases"):
@@ -96,4 +98,10 @@ def read_target(y: Any, target: dict[str, Any]) -> np.ndarray:
         return parse_column(y, target["form"])
     position = {level: at for at, level in enumerate(target["levels"])}
     aliases = {spelling: position[level] for spelling, level in respellings(target["levels"]).items()}
-    return positions(parse_column(y, target["form"]), aliases | position)
+    return positions(parse_classes(y, target["form"]), aliases | position)
+
+
+def parse_classes(values: Any, form: dict[str, Any]) -> pd.Categorical:
+    """Numbers are read as such first, so that +1, 1 and 1.0 are one class."""
+    parsed = parse_column(values, form)
+    return parsed if isinstance(parsed, pd.Categorical) else parse_column(parsed, {"kind": "category"})

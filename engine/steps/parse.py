@@ -1,14 +1,15 @@
 """The pipeline's first stage: from raw rows to columns of a known kind."""
 
 import warnings
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import scipy.sparse
 
-from .cells import bounded
+from .cells import bounded, column_names
 from .columns import Columns, level_counts, names_of, present_levels
 from .forms import Tally, parse_column, respellings
 from .portable import Portable
@@ -49,6 +50,11 @@ class Parse(Portable):
         tally = Tally()
         columns = self.read(rows, tally)
         tally.refuse_unreadable_columns(self.forms)
+        for name in +tally.unreadable:
+            if not tally.read[name]:
+                warnings.warn(
+                    f"In {name!r}, {tally.examples[name]!r} cannot be read, and counts as missing.", stacklevel=2
+                )
         return columns
 
     def read(self, rows: Any, tally: Tally) -> Columns:
@@ -77,19 +83,32 @@ class Parse(Portable):
         return {name: columns[name] for name in names_of(columns, "category") if name not in wholes}
 
     def select(self, rows: Any) -> Columns:
-        if isinstance(rows, dict):
-            rows = pd.DataFrame(rows) if not all(hasattr(values, "dtype") for values in rows.values()) else rows
-        elif not isinstance(rows, pd.DataFrame):
-            rows = pd.DataFrame(rows)
-        given = {str(label).strip(): label for label in rows}
-        if self.forms.keys() - given.keys() and all(isinstance(label, int) for label in given.values()):
-            numbered = [f"c{at + 1}" for at in range(len(given))]
-            fitting = (names for names in (*self.layouts, self.forms) if len(names) == len(given))
-            given = dict(zip(next(fitting, numbered), given.values(), strict=True))
-        if absent := [name for name in self.forms if name not in given]:
+        if not isinstance(rows, dict) or not all(hasattr(values, "dtype") for values in rows.values()):
+            rows = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows)
+        labels = list(rows)
+        names = column_names(labels)
+        if self.forms.keys() - set(names) and all(isinstance(label, int) for label in labels):
+            fitting = (layout for layout in (*self.layouts, list(self.forms)) if len(layout) == len(names))
+            names = next(fitting, [f"c{at + 1}" for at in range(len(names))])
+        found = find_names(self.forms, names)
+        if absent := [name for name in self.forms if name not in found]:
             shown = ", ".join(map(repr, absent[:8])) + (f" and {len(absent) - 8} more" if len(absent) > 8 else "")
             raise ValueError(f"The model needs the column{'s' * (len(absent) > 1)} {shown}, which these rows lack.")
-        return {name: rows[given[name]] for name in self.forms}
+        columns = [values for _, values in rows.items()]
+        return {name: columns[at] for name, at in found.items()}
+
+
+def find_names(wanted: Collection[str], names: Sequence[str]) -> dict[str, int]:
+    """Where each wanted name stands. Letter case may differ, if that leaves no doubt."""
+    exact = {name: at for at, name in enumerate(names)}
+    spare = Counter(name.casefold() for name in names if name not in wanted)
+    sought = Counter(name.casefold() for name in wanted if name not in exact)
+    folded = {name.casefold(): at for name, at in exact.items() if name not in wanted}
+    return {
+        name: exact[name] if name in exact else folded[name.casefold()]
+        for name in wanted
+        if name in exact or spare[name.casefold()] == sought[name.casefold()] == 1
+    }
 
 
 class ParseSparse(Portable):

@@ -22,11 +22,13 @@ def read_columnar(file: IO[bytes], parquet: bool) -> Rows:
             batches = reader.iter_batches(max(1, CHUNK_CELLS // max(1, len(schema))), use_threads=False)
         else:
             reader = pa.ipc.open_file(file)
-            schema, rows = reader.schema, reader.count_rows() if hasattr(reader, "count_rows") else 0
+            schema, rows = reader.schema, sum(len(reader.get_batch(at)) for at in range(reader.num_record_batches))
             batches = map(reader.get_batch, range(reader.num_record_batches))
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise _damaged(format, error) from None
     require_columns(len(schema))
+    if not rows:  # its columns still count
+        batches = iter([pa.RecordBatch.from_pylist([], schema)])
     return Rows(_chunks(batches, format), {"format": format}, max(size_of(file), 8 * rows * len(schema)), typed=True)
 
 

@@ -27,6 +27,8 @@ def read_json(file: IO[bytes]) -> Rows:
     file.seek(0)
     records = [_flat(record) for record in _records(_parsed(file.read()))]
     names = list(dict.fromkeys(name for record in records for name in record))
+    if not names:
+        raise InputError("It has no rows.")
     require_columns(len(names))
     return Rows(_chunks(iter(records), names), {"format": "json"}, size_of(file), typed=True)
 
@@ -40,7 +42,10 @@ def _is_json_lines(file: IO[bytes]) -> bool:
 
 def _parsed(text: bytes, lines_above: int = 0) -> Any:
     try:
-        return json.loads(text.decode().rstrip())
+        document = json.loads(text.decode().rstrip())
+        if b"\\ud" in text.lower():  # half of an emoji, from text that was cut, is no character
+            document = json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
+        return document
     except json.JSONDecodeError as error:
         raise InputError(
             f"Line {lines_above + error.lineno:,} is not valid JSON, or is cut short: {error.msg}."

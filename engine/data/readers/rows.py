@@ -1,7 +1,7 @@
 """What every reader returns."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,8 +10,10 @@ import pandas as pd
 from engine.errors import counted
 from engine.limits import require_columns
 from engine.protocol import Finding
+from engine.steps.cells import column_names
 
 CHUNK_CELLS = 2_000_000
+SHORT_ROW = "short row"  # counted with the skipped ones, though it is kept
 
 
 class Chunk(NamedTuple):
@@ -29,23 +31,12 @@ class Rows:
 
 
 def skipped_findings(skipped: Counter[str]) -> list[Finding]:
-    return [Finding("rows_skipped", None, f"Skipped {counted(count, what)}.") for what, count in (+skipped).items()]
-
-
-def column_names(cells: Iterable[Any]) -> list[str]:
-    """Stripped and unique. Empty and repeated names are completed as `pandas.read_csv` completes them."""
-    given = [str(cell).strip() or f"Unnamed: {at}" for at, cell in enumerate(cells)]
-    require_columns(len(given))
-    taken, repeats, names = set(given), Counter[str](), []
-    for name in given:
-        unique = name
-        while repeats[name] and unique in taken:
-            unique = f"{name}.{repeats[name]}"
-            repeats[name] += unique in taken
-        repeats[name] += 1
-        taken.add(unique)
-        names.append(unique)
-    return names
+    return [
+        Finding("short_rows", None, f"Read {counted(count, what)} as ending in empty cells.")
+        if what == SHORT_ROW
+        else Finding("rows_skipped", None, f"Skipped {counted(count, what)}.")
+        for what, count in (+skipped).items()
+    ]
 
 
 def frame_rows(frame: pd.DataFrame, read: dict[str, Any]) -> Rows:
@@ -54,6 +45,7 @@ def frame_rows(frame: pd.DataFrame, read: dict[str, Any]) -> Rows:
 
 def tidy(frame: pd.DataFrame) -> Chunk:
     """A typed frame, with only the dtypes that the lab knows."""
+    require_columns(frame.shape[1])
     columns = dict(zip(column_names(frame.columns), (_plain(values) for _, values in frame.items()), strict=True))
     return Chunk(pd.DataFrame({name: values.reset_index(drop=True) for name, values in columns.items()}, copy=False))
 

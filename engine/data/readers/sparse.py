@@ -21,14 +21,14 @@ _CHUNK_BYTES = 2**22
 
 
 def sparse_format(head: str) -> str | None:
-    lines = [line for line in head.splitlines() if line.strip() and not line.startswith("#")][:3]
+    lines = [line for line in head.splitlines() if line.strip() and not line.startswith("#")][:10]
     if lines and all(map(_SVMLIGHT.fullmatch, lines)) and any(":" in line for line in lines):
         return "svmlight"
     if lines and all(map(_INDICES.fullmatch, lines)):
         indices = [[int(index[:18]) for index in line.rpartition("\t")[2].split()] for line in lines]
-        rising = all(earlier < later for earlier, later in itertools.pairwise(indices[0]))
-        if rising and max(map(len, indices)) > 1:
-            return "indices" if "\t" in lines[0] else "unlabelled indices"
+        rising = [all(earlier < later for earlier, later in itertools.pairwise(row)) for row in indices]
+        if sum(rising) > 0.8 * len(lines) and max(map(len, indices)) > 1:
+            return "indices" if any("\t" in line for line in lines) else "unlabelled indices"
     return None
 
 
@@ -50,7 +50,7 @@ def _chunks(file: IO[bytes], rows: Rows) -> Iterator[Chunk]:
         except (ValueError, OverflowError):
             for number, line in enumerate(lines, above + 1):
                 _refuse_if_broken(line, number, format)
-            raise
+            raise InputError(f"It is not valid {format}.") from None
         above += len(lines)
 
 
@@ -68,7 +68,7 @@ def _chunk(lines: list[bytes], format: str) -> Chunk:
         lines = [_as_svmlight((b"0 " if format == "unlabelled indices" else b"") + line) for line in lines]
     matrix, labels = load_svmlight_file(io.BytesIO(b"".join(lines)), zero_based=True)
     require_columns(matrix.shape[1] - 1, MOST_SPARSE_COLUMNS)
-    frame = pd.DataFrame({LABEL: labels}).convert_dtypes(convert_floating=False)
+    frame = pd.DataFrame({LABEL: labels}).convert_dtypes()
     return Chunk(frame[[]] if format == "unlabelled indices" else frame, matrix)
 
 

@@ -60,13 +60,15 @@ def as_utf8(files: contextlib.ExitStack, file: IO[bytes], encoding: str) -> tupl
     """The text as UTF-8 without a byte-order mark, and the encoding that it had."""
     sample = _telling_block(file)
     if encoding == "auto":
-        match = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        # Tables look more chaotic than prose, and a column of € can look tidier as â‚¬.
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+        match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
         if match is None and b"\0" not in sample:
             raise InputError(
                 "The text is not UTF-8, UTF-16 or Western European. Name its encoding, as in read.encoding=cp1251."
             )
-        if match is None or "\0" in str(match):
-            raise InputError("This is a binary file, not a table in a format that the lab reads.")
+        if match is None or 100 * str(match).count("\0") > len(sample):
+            raise InputError("This is a binary file, not a table that the lab reads. If it is text, set read.encoding.")
         encoding = match.encoding
     name = codecs.lookup(encoding).name
     file.seek(0)
