@@ -10,6 +10,7 @@ from textual.widget import Widget
 from screens.widgets.ticks import padded, round_ticks
 
 Point = tuple[float, float]
+Ticks = Sequence[tuple[float, str]]
 
 # Numbers of the 16 terminal colours, which every theme has.
 MAIN, FAINT = 6, 8
@@ -37,6 +38,8 @@ class Chart:
     legend: str = ""
     counts_to: int = 0  # for an x axis that counts from 1
     empty: str = "Nothing to plot yet."
+    x_ticks: Ticks = ()  # places and their names, instead of round numbers
+    y_ticks: Ticks = ()
 
 
 class Plot(Widget, can_focus=True):
@@ -79,5 +82,8 @@ def draw(chart: Chart, width: int, height: int) -> Text:
     x_ticks = round_ticks(*across, width // (4 if chart.counts_to else 9), whole=bool(chart.counts_to))
     for axis, limits, ticks in (("x", across, x_ticks), ("y", upward, round_ticks(*upward, min(8, height - 3)))):
         figure.ruler(axis).lim(*limits)
-        figure.ruler(axis).ticks(*ticks)
+        named = [
+            tick for tick in (chart.x_ticks if axis == "x" else chart.y_ticks) if limits[0] <= tick[0] <= limits[1]
+        ]
+        figure.ruler(axis).ticks(*(map(list, zip(*named, strict=True)) if named else ticks))
     return Text.from_ansi(figure.build().string().rstrip("\n"), no_wrap=True, overflow="crop")

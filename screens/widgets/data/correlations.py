@@ -1,0 +1,120 @@
+"""Correlations as a shaded table, with the strongest pairs listed."""
+
+import math
+
+from rich.text import Text
+from textual.binding import Binding
+
+from engine.protocol import Request
+from engine.protocol.exploring import Correlate, Correlations, Profile
+from screens.text import plain
+from screens.widgets.data.drawing import CURSOR, cell, line, widest
+from screens.widgets.data.view import SIDEWAYS, Exploration, View, Window, moved, pointer
+
+_TOGETHER, _OPPOSED = (234, 17, 18, 24, 25, 26), (234, 238, 94, 130, 166, 202)
+_PAIR_WIDTH = 37
+
+
+class CorrelationsView(View):
+    TITLE = "Correlations"
+    BINDINGS = [*SIDEWAYS, Binding("enter", "pair", "plot these two", show=False)]
+    answer: Correlations
+
+    def __init__(self, exploration: Exploration) -> None:
+        super().__init__(exploration)
+        self.sideways, self.row, self.other = Window(), 0, 0
+
+    @property
+    def cursor(self) -> int:
+        """A target of several classes has several rows, so the chosen name alone does not say which."""
+        names, chosen = self.answer.names, self.exploration.chosen
+        row = min(self.row, len(names) - 1)
+        return row if names[row] == chosen or chosen not in names else names.index(chosen)
+
+    @property
+    def column(self) -> Profile | None:
+        name = self.answer.names[self.cursor] if self.answer else None
+        return next((column for column in self.exploration.overview.columns if column.name == name), None)
+
+    @property
+    def scope(self) -> str:
+        if self.answer and self.answer.rows < self.exploration.overview.rows:
+            return f"{super().scope.partition(' · ')[0]} · a sample of {self.answer.rows:,} rows"
+        return super().scope
+
+    def request(self) -> Request:
+        return Correlate(self.exploration.subject, tuple(column.name for column in self.columns))
+
+    def move(self, down: int, right: int) -> None:
+        if self.answer:
+            names = self.answer.names
+            self.row, self.other = moved(self.cursor, down, len(names)), moved(self.other, right, len(names))
+            self.exploration.chosen = names[self.row]
+
+    async def action_pair(self) -> None:
+        if self.answer:
+            self.move(0, 0)
+            self.exploration.across = self.answer.names[self.other]
+            await self.run_action("screen.view('Pair')")
+
+    def frame(self) -> None:
+        count = len(self.answer.names) if self.answer else 0
+        self.fit_main(count * self._tall(count) + 2, max(5, self.size.height // 4))
+        self.other = moved(self.other, 0, count)
+        self.details.border_title = "Strongest pairs"
+        cut = self.answer and count < self.answer.of_columns
+        among = f"the {count:,} columns nearest the target" if cut else "numbers, dates and two-level columns"
+        self.details.border_subtitle = f"Pearson's r, among {among}"
+
+    def draw_main(self, width: int, height: int) -> list[Text]:
+        labels, values, cursor = self.answer.labels, self.answer.values, self.cursor
+        if len(labels) < 2:
+            return [Text("No column here is a number. m shows the numbers that the model receives.", "dim")]
+        digits, names, tall = len(str(len(labels))), widest(labels, 4, width // 4), self._tall(len(labels))
+        room = width - digits - names - 3
+        each = max(6, min(13, room // len(labels)))
+        shown = self.sideways.around(self.other, len(labels), room // each)
+        headings = (
+            cell(labels[at] if each > 8 else at + 1, each - 1, "center", CURSOR if at == self.other else "bold")
+            for at in shown
+        )
+        lines = [line(cell("", digits + names + 2), *headings)]
+        for row in self.window.around(cursor, len(labels), (height - 2) // tall):
+            name = cell(labels[row], names, style=CURSOR * (row == cursor))
+            start = line(pointer(row == cursor) + cell(row + 1, digits, "right", "dim"), name, Text())
+            shaded = [_shaded(values[row][at], each, row == at, (row, at) == (cursor, self.other)) for at in shown]
+            lines.append(Text.assemble(start, *shaded))
+            lines += [Text.assemble(" " * start.cell_len, *((" " * each, own.style) for own in shaded))] * (tall - 1)
+        value = values[cursor][self.other]
+        words = "none, since one does not vary" if math.isnan(value) else f"{value:+.3f}"
+        return [
+            *lines,
+            plain(f" {labels[cursor]} and {labels[self.other]}: {words}") + Text("  enter plots them", "dim"),
+        ]
+
+    def draw_details(self, width: int, height: int) -> list[Text]:
+        labels, values, strongest = self.answer.labels, self.answer.values, self.answer.strongest
+        pairs = [f"{values[one][other]:+.2f} {labels[one]} · {labels[other]}" for one, other in strongest]
+        abreast = max(1, min(width // _PAIR_WIDTH, (width + 1) // (widest(pairs, 1, width) + 2)))
+        pairs = pairs[: abreast * height]
+        down = math.ceil(len(pairs) / abreast)
+        return [line(*(cell(pair, (width + 1) // abreast - 1) for pair in pairs[at::down])) for at in range(down)]
+
+    def _tall(self, count: int) -> int:
+        return 2 if 2 * count + 4 <= self.size.height * 3 // 4 else 1
+
+
+def _shaded(value: float, width: int, diagonal: bool, chosen: bool) -> Text:
+    words = (
+        "·"
+        if diagonal
+        else "n/a"
+        if math.isnan(value)
+        else f"{value:+.2f}".replace("0.", ".").replace(".00", "", abs(value) > 0.5)
+    )
+    words = f"[{words}]" if chosen else words
+    if diagonal or math.isnan(value):
+        return cell(words, width, "center", "bold" if chosen else "dim")
+    ramp = _TOGETHER if value > 0 else _OPPOSED
+    shade = ramp[min(int(abs(value) * len(ramp)), len(ramp) - 1)]
+    return cell(words, width, "center", f"{'bold ' * chosen}color(231) on color({shade})")

@@ -1,0 +1,120 @@
+"""Figures, bars and histograms as lines of text."""
+
+import math
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import Literal
+
+from rich.text import Text
+
+from engine.protocol.exploring import Histogram, Profile
+from screens.text import plain
+from screens.widgets.ticks import round_ticks
+
+# From the 256-colour palette, since blends do not survive SSH.
+BAR, GAP, CURSOR = "color(74)", "color(215)", "bold color(231) on color(25)"
+
+_RISING, _WIDENING = " ▁▂▃▄▅▆▇█", " ▏▎▍▌▋▊▉"
+_MOST_BARS = 60
+_EPOCH = datetime(1970, 1, 1)
+
+
+def short(value: float | None) -> str:
+    """In at most eight cells."""
+    if value is None:
+        return ""
+    size = abs(value)
+    if size >= 1e6 or 0 < size < 1e-3:
+        return f"{value:.2g}" if size < 1 or size >= 1e9 else f"{value / 1e6:.4g}M"
+    return f"{value:,.0f}" if size >= 1000 else f"{value + 0.0:.{4 if size >= 1 else 3}g}"
+
+
+def share(count: int, total: int) -> str:
+    """Only none is 0%, and only all is 100%."""
+    part = count / (total or 1)
+    return "<0.1%" if 0 < part < 0.001 else ">99.9%" if 0.999 < part < 1 else f"{part:.{0 if part in (0, 1) else 1}%}"
+
+
+def cell(value: object, width: int, align: Literal["left", "center", "right"] = "left", style: str = "") -> Text:
+    text = plain(value, style, width)
+    text.align(align, width)
+    return text
+
+
+def line(*cells: Text) -> Text:
+    return Text(" ").join(cells)
+
+
+def widest(values: Iterable[object], least: int, most: int) -> int:
+    return max(least, min(most, max((plain(value).cell_len for value in values), default=0)))
+
+
+def grouped(counts: Sequence[int], most: int) -> tuple[list[int], int]:
+    """At most `most` sums of neighbours, and how many went into each."""
+    size = math.ceil(len(counts) / max(1, most))
+    return [sum(counts[at : at + size]) for at in range(0, len(counts), size)], size
+
+
+def sparkline(profile: Profile, width: int) -> Text:
+    levels = [count for _, count in profile.levels[:width]]
+    counts = grouped(profile.histogram.counts, width)[0] if profile.histogram else levels
+    each = max(1, width // max(2, len(counts)))
+    gap = int(each > 2 and not profile.histogram)
+    marks = (_RISING[math.ceil(6 * count / max(counts))] * (each - gap) + " " * gap for count in counts)
+    return cell("".join(marks), width, style=BAR)
+
+
+def bars(levels: Sequence[tuple[str, int]], total: int, width: int, most: int | None = None) -> list[Text]:
+    """A line for each level. `most` is the count that fills the width."""
+    most = most or max((count for _, count in levels), default=1)
+    names, digits = widest((name for name, _ in levels), 1, width * 2 // 5), len(f"{total:,}")
+    room, lines = max(1, width - names - digits - 9), []
+    for name, count in levels:
+        whole, eighths = divmod(math.ceil(8 * room * count / most), 8)
+        figures = cell(f"{count:,}", digits, "right"), cell(share(count, total), 6, "right", "dim")
+        lines.append(line(cell(name, names), *figures, Text(("█" * whole + _WIDENING[eighths]).rstrip(), BAR)))
+    return lines
+
+
+def distribution(profile: Profile, rows: int, width: int, height: int) -> list[Text]:
+    if profile.histogram:
+        return _histogram(profile.histogram, profile.values, width, height)
+    shown = profile.levels[: height if profile.distinct <= min(height, len(profile.levels)) else max(0, height - 1)]
+    lines = bars(shown, rows, width)
+    if rest := profile.distinct - len(shown):
+        left = rows - profile.gaps - sum(count for _, count in shown)
+        lines.append(Text(f"and {rest:,} more, in {share(left, rows)} of the rows", "dim"))
+    return lines or [Text("Every cell is empty.", "dim")]
+
+
+def axis_ticks(values: str, low: float, high: float, width: int) -> list[tuple[float, str]]:
+    """Places and labels for an axis of numbers, or of days since 1970."""
+    if values != "date":
+        return list(zip(*round_ticks(low, high, width // 9), strict=True))
+    count = max(1, min(6, width // 20))
+    days = [low + (high - low) * (at + 0.5) / count for at in range(count)]
+    style = "%Y-%m-%d" if high - low > count else "%m-%d %H:%M"
+    first, last = (datetime.min - _EPOCH).days, (datetime.max - _EPOCH).days
+    return [(day, format(_EPOCH + timedelta(day), style)) for day in days if first <= day <= last]
+
+
+def _histogram(histogram: Histogram, values: str, width: int, height: int) -> list[Text]:
+    margin = len(f"{sum(histogram.counts):,}")
+    room, tall = max(1, width - margin - 1), max(1, height - 1)
+    counts, size = grouped(histogram.counts, min(room, _MOST_BARS))
+    each, most = room // len(counts), max(counts)
+    eighths = [math.ceil(8 * tall * count / most) for count in counts]
+    lines = [
+        Text.assemble(
+            (f"{most:>{margin},}┤" if level == tall - 1 else f"{'':{margin}}│", "dim"),
+            ("".join(_RISING[max(0, min(8, top - 8 * level))] * each for top in eighths), BAR),
+        )
+        for level in reversed(range(tall))
+    ]
+    span, drawn = histogram.step * size * len(counts), each * len(counts)
+    axis = "length " if values == "text" else ""
+    for place, label in axis_ticks(values, histogram.start, histogram.start + span, drawn):
+        at = margin + 1 + int((place - histogram.start) / span * drawn) - len(label) // 2
+        if len(axis) <= at <= width - len(label):
+            axis = f"{axis:{at}}{label} "
+    return [*lines, Text(axis.rstrip(), "dim")]
