@@ -13,12 +13,20 @@ from engine.data.readers import open_rows
 from engine.data.readers.rows import Chunk, Rows, skipped_findings
 from engine.data.table import Table
 from engine.errors import InputError
+from engine.limits import SUGGEST_SAMPLE
 from engine.protocol import Finding
 from engine.recipe import Recipe
 from engine.source import Source
 
 
 def load_table(source: Source, recipe: Recipe, content: str) -> Table:
+    try:
+        return _loaded(source, recipe, content)
+    except MemoryError:
+        raise InputError(f"{source.name} does not fit into the memory that is free. {SUGGEST_SAMPLE}") from None
+
+
+def _loaded(source: Source, recipe: Recipe, content: str) -> Table:
     most = None if recipe["sample"] == "all" else recipe["sample"]
     with open_rows(source, recipe, whole=most is None) as rows:
         (frame, matrix), total = gather(rows, most)

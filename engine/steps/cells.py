@@ -17,7 +17,8 @@ import pandas as pd
 
 GAP_MARKS = frozenset({"", "?", "n/a", "#n/a", "#na", "nan", "-nan", "null", "<na>", "nat", "\\n"})
 # Gaps among numbers, dates and booleans, but possible values among categories.
-GAP_WORDS = frozenset({"na", "n.a.", "none", "nil", "missing", "unknown", "-", "--", "–", "—", ".", "..", "#div/0!"})
+GAP_WORDS = frozenset({"na", "n.a.", "none", "nil", "missing", "unknown", "-", "--", "–", "—", ".", ".."})
+GAP_WORDS |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 BOOLEAN_WORDS = {"true": True, "yes": True, "y": True, "t": True, "1": True}
 BOOLEAN_WORDS |= {"false": False, "no": False, "n": False, "f": False, "0": False}
 
@@ -35,7 +36,9 @@ _DIGITS = {
 _NOT_DIGITS = re.compile(r"\D")
 _WHOLE = re.compile(r"(-?\d+)\.0+")
 _DATE_LIKE = re.compile(
-    r"\d{1,4}([-/. ])\d{1,2}\1 ?\d{2}|\d[-a-z ]+[a-z]{3}[-a-z., ]+\d{2}|[a-z]{3}\W+\d+\w*\W+\d{2}", re.I
+    r"\d{1,4}([-/. ])\d{1,2}\1 ?\d{2}|\d[-a-z ]+[a-z]{3}[-a-z., ]+\d{2}|[a-z]{3}\W+\d+\w*\W+\d{2}"
+    r"|^(19|20)\d\d-(0[1-9]|1[0-2])$",
+    re.I,
 )
 
 

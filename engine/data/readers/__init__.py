@@ -16,7 +16,7 @@ from engine.recipe import Recipe
 from engine.source import Source
 
 # A table in memory, with the copies that folds make of it, against the size of its file.
-_GROWTH = 5
+_GROWTH = 7
 
 _JSON = re.compile(r'(?:(?://|```).*\n)?\s*(\{\s*["}]|\[\s*[\[{\]])')
 _ARFF = re.compile(r"(?:[ \t]*(?:%.*)?\r?\n)*\s*@relation\s", re.IGNORECASE)

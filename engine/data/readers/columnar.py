@@ -37,6 +37,7 @@ def _chunks(batches: Iterator[pa.RecordBatch], format: str) -> Iterator[Chunk]:
     whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
     try:
         for batch in batches:
+            batch.validate(full=True)  # damaged offsets would crash the process
             yield tidy(batch.replace_schema_metadata().to_pandas(types_mapper=whole.get, date_as_object=False))
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise _damaged(format, error) from None

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import math
 import os
 from collections import Counter
 from collections.abc import Collection
@@ -16,14 +17,16 @@ from engine.data.readers.streams import head_of, size_of
 from engine.errors import InputError
 from engine.limits import MOST_LINE_BYTES, require_columns
 from engine.recipe import Recipe
+from engine.steps.cells import number_under, to_numbers
 
+_SEPARATORS = ",;\t|"
 _DIALECT_CHARACTERS = 30_000
 
 
 def read_delimited(file: IO[bytes], recipe: Recipe, expected: Collection[str]) -> Rows:
     header = recipe["read.header"]
     lines = _first_lines(file, HEAD_ROWS + (header if isinstance(header, int) else 0))
-    separator = recipe["read.separator"] if recipe["read.separator"] != "auto" else _separator(lines)
+    separator = recipe["read.separator"] if recipe["read.separator"] != "auto" else _separator(lines, expected)
     head, ends = _records(lines, separator)
     if lines[0].strip().lower() == f"sep={separator}".strip():  # a spreadsheet's note to itself
         head[0] = []
@@ -35,7 +38,9 @@ def read_delimited(file: IO[bytes], recipe: Recipe, expected: Collection[str]) -
     # An odd quote closes a cell of several lines, whose last line could pass for a note.
     simple = list(itertools.takewhile(lambda line: line.count(b'"') % 2 == 0, reversed(tail)))[::-1]
     last = [_records(_decoded(line), separator)[0][0] for line in simple]
-    kept = len(last) - footer_length(last, body, keep_empty=bool(expected))
+    kept = len(last) - footer_length(last, body)
+    if [len(row) for row in last[kept:]] == [width] and not filled(last[-1]):
+        kept += 1  # it may be a row of gaps
     end = size_of(file) - sum(map(len, simple[kept:]))
     skipped = layout.skipped + Counter("footer line" if filled(row) else "blank row" for row in last[kept:])
     table = Lines(
@@ -64,13 +69,20 @@ def _first_lines(file: IO[bytes], count: int) -> list[str]:
     return lines[:-1]
 
 
-def _separator(lines: list[str]) -> str:
+def _separator(lines: list[str], expected: Collection[str]) -> str:
+    first, *rest = [line.strip() for line in lines if line.strip()] or [""]
+    if "," not in first and rest and not any(math.isnan(number_under(line, ",")) for line in rest):
+        return ";" if any("," in line for line in rest) else ","  # one column, perhaps with decimal commas
+    if first.strip('"') in expected:  # one column, whose text may hold anything
+        return ","
     within = sum(size <= _DIALECT_CHARACTERS for size in itertools.accumulate(map(len, lines)))
     sample = "".join(lines[:within]) if within > 2 else "\n".join(line[:3000] for line in lines[:10])
-    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
-    if dialect is None:
-        raise InputError("The separator between its cells is unclear. Name it, as in read.separator=tab.")
-    return dialect.delimiter or ","
+    # Words are parted by spaces too, so a space counts only among numbers, and where nothing else could.
+    spaced = not set(sample) & set(_SEPARATORS) and len({len(line.split()) for line in [first, *rest]}) == 1
+    if spaced and rest and " " in first and not all(map(math.isnan, to_numbers(rest[-1].split()))):
+        return " "
+    dialect = Detector().detect(sample.replace("\0", ""), delimiters=list(_SEPARATORS))
+    return (dialect and dialect.delimiter) or ","
 
 
 def _records(lines: list[str], separator: str) -> tuple[list[Row], list[int]]:

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import re
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Collection
 from typing import IO, Any
@@ -24,7 +23,7 @@ _CELL_BYTES = 64
 
 
 def read_workbook(file: IO[bytes], recipe: Recipe, expected: Collection[str]) -> Rows:
-    _require_room(file)
+    require_memory(_largest_grid(file), "A sheet", "Delete stray cells far from the table, or save it as CSV.")
     file.seek(0)
     try:
         workbook = CalamineWorkbook.from_filelike(file)
@@ -36,8 +35,8 @@ def read_workbook(file: IO[bytes], recipe: Recipe, expected: Collection[str]) ->
     header = header - 1 if isinstance(header, int) else header
     layout = find_layout(grid[: HEAD_ROWS + (header if isinstance(header, int) else 0)], header, expected)
     body = grid[layout.first :]
-    end = len(body) - footer_length(body[-FOOTER_ROWS:], body[:HEAD_ROWS], keep_empty=bool(expected))
-    rows = [list(map(_whole, row)) for row in body[:end] if expected or filled(row)]
+    end = len(body) - footer_length(body[-FOOTER_ROWS:], body[:HEAD_ROWS])
+    rows = [list(map(_whole, row)) for row in body[:end] if filled(row)]
     skipped = layout.skipped + Counter("footer line" if filled(row) else "blank row" for row in body[end:])
     skipped["blank row"] += end - len(rows)
     frame = pd.DataFrame(rows, columns=layout.names, dtype=object)
@@ -45,15 +44,16 @@ def read_workbook(file: IO[bytes], recipe: Recipe, expected: Collection[str]) ->
     return Rows(iter([Chunk(frame)]), read, 8 * frame.size, skipped=skipped)
 
 
-def _require_room(file: IO[bytes]) -> None:
+def _largest_grid(file: IO[bytes]) -> int:
     """A sheet is held as a full grid, so one stray cell in a far corner can take all memory."""
-    with contextlib.suppress(zipfile.BadZipFile, zlib.error), zipfile.ZipFile(file) as archive:
+    sizes = [0]
+    with contextlib.suppress(Exception), zipfile.ZipFile(file) as archive:  # the reader names any damage
         for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
             with archive.open(name) as sheet:
                 claimed = _grid_bytes(_DIMENSION.findall(sheet.read(4096)))
             if claimed > memory_available():  # the claim includes cells that are only coloured
-                needed = _grid_bytes(_FILLED_CELL.findall(archive.read(name)))
-                require_memory(needed, "A sheet", "Delete stray cells far from the table, or save it as CSV.")
+                sizes.append(_grid_bytes(_FILLED_CELL.findall(archive.read(name))))
+    return max(sizes)
 
 
 def _grid_bytes(places: list[tuple[bytes, bytes]]) -> int:
@@ -63,6 +63,8 @@ def _grid_bytes(places: list[tuple[bytes, bytes]]) -> int:
 
 def _sheet(workbook: CalamineWorkbook, chosen: str) -> Any:
     names = workbook.sheet_names
+    if not names:
+        raise InputError("The workbook has no sheets.")
     sheet_named = functools.partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if chosen in names:
         return sheet_named(chosen)

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from engine.errors import InputError
@@ -58,14 +59,11 @@ def find_layout(rows: Sequence[Row], header: Any, expected: Collection[str]) -> 
     return Layout(column_names(cells), start, start + 1 + units, skipped)
 
 
-def footer_length(last: Sequence[Row], body: Sequence[Row], keep_empty: bool) -> int:
+def footer_length(last: Sequence[Row], body: Sequence[Row]) -> int:
     """How many of the last rows are blank, notes or totals. `body` shows what ordinary rows look like."""
-    width = len(body[0]) if body else 0
-    if keep_empty and last and len(last[-1]) == width and not filled(last[-1]) and all(map(filled, last[-2:-1])):
-        return 0  # padding comes in numbers; one such row is a row of gaps
     body = [row for row in body if filled(row)]
     if not body:
-        return 0 if keep_empty else len(last)
+        return 0
     usual = sorted(len(filled(row)) for row in body)[len(body) // 2]
     # Where ordinary rows can be thin, being thin says nothing.
     thinnest = min(len(filled(row)) for row in [body[0], *body[: max(len(body) // 2, len(body) - FOOTER_ROWS)]])
@@ -140,10 +138,9 @@ def _is_header(row: Row, body: Sequence[Row], presumed: bool) -> bool:
     columns = _columns(body, len(row))
     if not columns:
         return presumed and not any(map(_is_value, filled(row)))
-    above_values = [
-        cell for cell, column in zip(row, columns, strict=True) if _mostly_values(column) and not is_gap(cell)
-    ]
-    words = sum(map(_is_word, above_values))
+    above = [(cell, column) for cell, column in zip(row, columns, strict=True) if _mostly_values(column)]
+    above_values = [cell for cell, _ in above if not is_gap(cell)]
+    words = sum(_is_word(cell) or (_is_date(cell) and not any(map(_is_date, column[:30]))) for cell, column in above)
     numbers = [number for number in to_numbers(above_values) if not math.isnan(number)]
     steps = {later - earlier for earlier, later in itertools.pairwise(numbers)}
     # Names that are numbers come in order: years, wavelengths, or the 0, 1, 2 that pandas writes.
@@ -191,8 +188,11 @@ def _is_value(cell: Any) -> bool:
     """A number, a date or a truth value: what a name or a note is not."""
     if not isinstance(cell, str):
         return True
-    is_date = cell.strip()[:1].isdigit() and looks_like_date(cell)
-    return not math.isnan(to_numbers([cell])[0]) or is_date or to_level(cell) in ("True", "False")
+    return not math.isnan(to_numbers([cell])[0]) or _is_date(cell) or to_level(cell) in ("True", "False")
+
+
+def _is_date(cell: Any) -> bool:
+    return isinstance(cell, date) or (isinstance(cell, str) and cell.strip()[:1].isdigit() and looks_like_date(cell))
 
 
 def _mostly_values(cells: Sequence[Any]) -> bool:

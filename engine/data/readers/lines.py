@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from engine.data.readers.rows import CHUNK_CELLS, SHORT_ROW, Chunk
-from engine.data.readers.streams import not_in_encoding
+from engine.data.readers.streams import not_in_encoding, size_of
 from engine.errors import InputError, counted
 from engine.limits import MOST_LINE_BYTES
 
-_COMMENT = re.compile(r"#(\s|$)|```$")
+_COMMENT = re.compile(r"#(\s|$)|```$|\x1a$")
 
 csv.field_size_limit(MOST_LINE_BYTES)
 
@@ -50,10 +50,14 @@ class Lines:
             try:
                 for batch in self._batches():
                     # A stray quote swallows the lines after it, and Arrow does not mind.
-                    if any(map(_has_line_breaks, batch.columns)) or _has_blank_row(batch):
+                    if any(map(_has_line_breaks, batch.columns)) or self._repeats_header(batch):
+                        break
+                    rows_only = _without_blank_rows(batch)
+                    if self.keep_empty and len(rows_only) < len(batch):  # Arrow cannot tell `,,,` from an empty line
                         break
                     done += len(batch)
-                    yield Chunk(batch.to_pandas())
+                    self.skipped["blank row"] += len(batch) - len(rows_only)
+                    yield Chunk(rows_only.to_pandas())
                 else:
                     return
             except pa.ArrowInvalid:
@@ -64,6 +68,9 @@ class Lines:
             yield Chunk(pd.DataFrame(some, columns=self.names, dtype="str"))
             if len(some) < size:
                 return
+
+    def _repeats_header(self, batch: pa.RecordBatch) -> bool:
+        return pc.index(batch[0], self.names[0]).as_py() >= 0
 
     def _stream(self) -> Any:
         # Arrow reads ahead on a thread of its own, which must not need Python.
@@ -78,34 +85,59 @@ class Lines:
         )
 
     def _checked_rows(self, done: int) -> Iterator[list[str]]:
-        """The rows after the first `done`, each of which was one line."""
-        text = io.TextIOWrapper(self._stream(), "utf-8", newline="")
-        reader, width = split_lines(itertools.islice(text, done, None), self.separator, strict=True), len(self.names)
-        line = first = self.lines_above + done + 1
-        try:
-            for row in reader:
-                if not any(map(str.strip, row)) and not (self.keep_empty and len(row) == width):
-                    self.skipped["blank row"] += 1
-                elif len(row) == width:
-                    yield row
-                elif _COMMENT.match(row[0]):
-                    self.skipped["comment line"] += 1
-                elif self.fewest_cells <= len(row) < width:
+        width = len(self.names)
+        empty = 0  # rows of empty cells that no row has followed yet
+        for line, row in self._numbered_rows(done):
+            if not any(map(str.strip, row)):
+                empty += (kept := self.keep_empty and len(row) == width)
+                self.skipped["blank row"] += not kept
+            elif len(row) != width and _COMMENT.match(row[0]):
+                self.skipped["comment line"] += 1
+            elif width > 1 and row == self.names:  # files that were joined end to end
+                self.skipped["repeated header"] += 1
+            elif self.fewest_cells <= len(row) <= width:
+                if empty:
+                    yield from itertools.repeat([""] * width, empty)
+                    empty = 0
+                if len(row) < width:
                     self.skipped[SHORT_ROW] += 1
-                    yield row + [""] * (width - len(row))
-                else:
-                    cut = len(row) < width and not text.read(1)
-                    advice = "It may be cut short." if cut else "Mend that line, or set read.separator or read.header."
+                    row += [""] * (width - len(row))
+                yield row
+            else:
+                advice = "It may be cut short." if len(row) < width else "A cell may hold the separator."
+                raise InputError(
+                    f"Line {line:,} has {counted(len(row), 'cell')}, but the table has {width:,}. "
+                    f"{advice} Mend it, or set read.separator or read.header."
+                )
+        # A spreadsheet's padding comes in numbers; one such row at the very end is a row of gaps.
+        if empty == 1 and self.end == size_of(self.file):
+            yield [""] * width
+        else:
+            self.skipped["blank row"] += empty
+
+    def _numbered_rows(self, done: int) -> Iterator[tuple[int, list[str]]]:
+        """The rows after the first `done`, each of which was one line."""
+        text, latest = io.TextIOWrapper(self._stream(), "utf-8", newline=""), ""
+        lines = (latest := line for line in itertools.islice(text, done, None))
+        reader, above = split_lines(lines, self.separator, strict=True), self.lines_above + done
+
+        while True:
+            before = reader.line_num
+            try:
+                row = next(reader, None)
+            except UnicodeError:
+                raise not_in_encoding() from None
+            except csv.Error:
+                # Text after a closing quote does no harm within one line.
+                if reader.line_num > before + 1 or latest.count('"') % 2 or len(latest) > MOST_LINE_BYTES:
                     raise InputError(
-                        f"Line {line:,} has {counted(len(row), 'cell')}, but the table has {width:,}. {advice}"
-                    )
-                line = first + reader.line_num
-        except csv.Error:
-            raise InputError(
-                f"Line {line:,} opens a quote that is not properly closed. The file may be cut short."
-            ) from None
-        except UnicodeError:
-            raise not_in_encoding() from None
+                        f"Line {above + before + 1:,} opens a quote that is not closed, or is too long. "
+                        "The file may be cut short."
+                    ) from None
+                row = next(split_lines([latest], self.separator))
+            if row is None:
+                return
+            yield above + before + 1, row
 
 
 def _has_line_breaks(column: pa.Array) -> bool:
@@ -114,9 +146,10 @@ def _has_line_breaks(column: pa.Array) -> bool:
     return b"\n" in text or b"\r" in text
 
 
-def _has_blank_row(batch: pa.RecordBatch) -> bool:
-    for column in range(batch.num_columns):
-        batch = batch.filter(pc.equal(pc.utf8_trim_whitespace(batch[column]), ""))
-        if not len(batch):
-            return False
-    return True
+def _without_blank_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
+    blank = pa.scalar(True)
+    for column in batch.columns:
+        blank = pc.and_(blank, pc.equal(pc.utf8_trim_whitespace(column), ""))
+        if not pc.any(blank).as_py():
+            return batch
+    return batch.filter(pc.invert(blank))

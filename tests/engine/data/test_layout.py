@@ -14,6 +14,9 @@ CLEAN = "name,size,count\n" + BODY
         ("Report,,\n,,\n" + CLEAN, "1 title line"),
         ("Made by,the shop\nPeriod,spring\n\n" + CLEAN, "2 title lines"),
         ("# a, b\n# c\n" + CLEAN, "2 title lines"),
+        (CLEAN.replace("cy,2.5", "name,size,count\ncy,2.5"), "1 repeated header"),
+        (CLEAN.replace(",", " "), ""),
+        (CLEAN.replace("cy,2.5", '# checked\n"cy" ,2.5'), "1 comment line"),
         ("sep=,\n" + CLEAN, ""),
         (CLEAN + "\n\n,,\n", "3 blank rows"),
         (CLEAN.replace("cy,2.5", "\n,,\n  \ncy,2.5"), "3 blank rows"),
@@ -50,6 +53,7 @@ def test_what_surrounds_the_table_is_skipped_and_counted(read, text, said):
         ("name,a,b\nPen,,\nInk,1,2\nCap,1,2\nNote pad,,\n", 4),
         ("name,a,b\nAnn Lee,1,2\nBo Ek,3,4\nCy de la Mar,,\n", 3),
         ('a,b\n1,"two\nSource: lines"\n', 1),
+        ("a,b\n" + "1,some words\n" * 20 + "2,padded\0\n", 21),
         ("a,b\n#1,2\n# 3,4\n", 2),
     ],
 )
@@ -63,6 +67,7 @@ def test_tiny_and_gappy_tables_lose_no_row(read, text, rows):
         ("a,,a", ["a", "Unnamed: 1", "a.1"]),
         ("0,1,2", ["0", "1", "2"]),
         ("land,2019,2020", ["land", "2019", "2020"]),
+        ("land,1/22/20,1/23/20", ["land", "1/22/20", "1/23/20"]),
         ("ann,7.5,3", ["c1", "c2", "c3"]),
     ],
 )
@@ -75,6 +80,10 @@ def test_settings_overrule_the_layout(read):
     assert list(read(CLEAN, **{"read.header": 2}).columns) == ["ann", "0.5", "0"]
     lined_up = read("  a    b \n 1.5   x \n12.5   y \n", **{"read.separator": "space"})
     assert values_of(lined_up) == {"a": [1.5, 12.5], "b": ["x", "y"]}
+
+
+def test_one_column_with_decimal_commas(read):
+    assert values_of(read("price\n1,5\n2\n3,25\n")) == {"price": [1.5, 2, 3.25]}
 
 
 def test_quotes_may_follow_a_space(read):

@@ -40,6 +40,7 @@ def saved(write):
         (gzip.compress(CSV.encode())[:-20], "cut short"),
         (saved("to_parquet")[:-20], "cut short"),
         (saved("to_feather")[:-20], "cut short"),
+        (saved("to_excel").replace(b"xl/workbook.xml", b"xl/workbooq.xml"), "damaged|no sheets"),
         (saved("to_excel")[:-20], "cut short"),
         ('[{"a": 1},\n{"a": ', "Line 2 is not valid JSON"),
         ('{"a": 1}\n{"a": 2}\n{"a', "Line 3 is not valid JSON"),
@@ -48,7 +49,7 @@ def saved(write):
         (",".join(["1"] * (limits.MOST_COLUMNS + 1)), "limit is 20,000"),
         ("1 999999999:1\n", "limit is 20,000,000"),
     ],
-    ids=lambda value: repr(value)[-25:],
+    ids=lambda value: value[-25:] if isinstance(value, str) else "bytes",
 )
 def test_bad_files_get_a_short_message(read, content, message):
     with pytest.raises(InputError, match=message) as caught:

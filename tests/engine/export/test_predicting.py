@@ -117,6 +117,16 @@ def test_a_row_of_gaps_is_predicted_in_its_place(model, messy, saved, expected, 
     assert np.delete(chances(model, saved(gappy)), row) == pytest.approx(np.delete(expected[:6], row))
 
 
+def test_a_spreadsheets_padding_is_not_predicted(model, messy, saved):
+    assert len(predicted(model, saved(messy.reindex(range(200))))) == 120
+
+
+def test_a_file_of_one_text_column(engine, saved):
+    notes = pd.DataFrame({"note": [f"ok; {'bad' if at % 2 else 'good'} | day{at}" for at in range(40)]})
+    model = engine.export(notes.assign(y=["a", "b"] * 20), **QUICK)
+    assert predicted(model, saved(notes))["y"].tolist() == ["a", "b"] * 20
+
+
 def test_a_missing_column_is_named(model, messy, saved):
     with pytest.raises(InputError, match="'price'"):
         predicted(model, saved(messy.drop(columns="price")))
