@@ -94,7 +94,7 @@ class DataScreen(SessionScreen):
             )
             for own in (session.table.columns if session.table else [])
         ]
-        return Overview(columns, 0, 0, 0, 0, problem)
+        return Overview(columns, 0, 0, 0, 0, problem=problem)
 
     def action_view(self, title: str) -> None:
         self.view = next(view for view in self.views if title == view.TITLE)
@@ -183,7 +183,7 @@ class DataScreen(SessionScreen):
             self._changed_from(before)
 
     def _changed_from(self, before: Recipe) -> None:
-        self.load(", ".join(self.session.recipe.changes_from(before)) + " · 2 runs it")
+        self.load(", ".join(self.session.recipe.changes_from(before)) + " · runs on your return to the Lab")
 
     def _say(self, message: str, failed: bool = False) -> None:
         self.status.display = bool(message)

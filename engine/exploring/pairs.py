@@ -26,9 +26,10 @@ def pair(sheet: Sheet, across: str, upward: str) -> Pair:
 def _axis(name: str, values: Any, rows: np.ndarray, random: np.random.Generator) -> tuple[Axis, np.ndarray]:
     """A few distinct values are spread into bands, or their points would hide each other."""
     kind = kind_of(values)
+    distinct = np.unique(values[np.isfinite(values)]) if kind == "number" else np.empty(0)
     if kind == "category":
         levels, places = _commonest(values, _MOST_LEVELS)
-    elif kind == "number" and len(distinct := np.unique(values[np.isfinite(values)])) <= 3:
+    elif 0 < len(distinct) <= _MOST_LEVELS:
         levels, places = [f"{value:.4g}" for value in distinct], np.searchsorted(distinct, values)
     else:
         return Axis(name, kind), as_numbers(values[rows])

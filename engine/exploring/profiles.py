@@ -15,7 +15,7 @@ from engine.protocol.exploring import Figures, Histogram, Outcome, Profile, Role
 from engine.recipe import Recipe
 from engine.steps.columns import kind_of, level_counts
 
-_MOST_BINS, _MOST_LEVELS, _FEW_NUMBERS = 240, 60, 5
+_MOST_BINS, _MOST_LEVELS, _FEW_NUMBERS = 600, 60, 5
 
 
 def figures_of(numbers: np.ndarray) -> Figures | None:
@@ -31,13 +31,11 @@ def figures_of(numbers: np.ndarray) -> Figures | None:
 
 
 def histogram_of(known: np.ndarray) -> Histogram:
-    """Whole numbers get bins of a whole width, since others would hold one value more or fewer by turns."""
-    start, span = float(known.min()), float(np.ptp(known))
-    if span < 1e9 and (not span or np.all(known == np.round(known))):
-        start, step = start - 0.5, float(math.ceil((span + 1) / _MOST_BINS))
-    else:
-        step = span / _MOST_BINS
-    return Histogram(np.bincount(np.minimum((known - start) / step, _MOST_BINS - 1).astype(int)).tolist(), start, step)
+    """Bins are a power of ten wide: with other widths, rounded values would fill them more and less by turns."""
+    least, span, whole = float(known.min()), float(np.ptp(known)), np.all(known == np.round(known))
+    step = 10.0 ** math.ceil(math.log10(max(span / _MOST_BINS, 1e-300))) if span else 1.0
+    start, step = (least - 0.5, 1.0) if whole and step <= 1 else (least, step)
+    return Histogram(np.bincount(((known - start) / step + 1e-9).astype(int)).tolist(), start, step)
 
 
 def measured(values: Any, most_levels: int = _MOST_LEVELS) -> dict[str, Any]:
@@ -76,7 +74,8 @@ def model_profiles(sheet: Sheet, table: Table, known: Collection[str]) -> list[P
     profiles = [_target_profile(sheet, table)]
     for name, values in list(sheet.columns.items())[1:]:
         origin = origin_of(name, known)
-        reason = f"prepared from {origin}" if origin else "made by the recipe"
+        made = "made by the recipe" if table.matrix is None else "prepared from a sparse table"
+        reason = f"prepared from {origin}" if origin else made
         profiles.append(Profile(name, "number", reason, "used", origin, **measured(values)))
     return profiles
 

@@ -114,6 +114,7 @@ class Overview:
     of_rows: int  # more than `rows` in a sample
     of_columns: int  # more than are listed, where only the fullest of a sparse matrix are
     sealed: int
+    without_target: int = 0  # rows that no run uses
     problem: str = ""  # why the recipe cannot run
 
 

@@ -68,7 +68,15 @@ def _overview(workspace: Workspace, subject: Subject) -> Overview:
         columns = profiles.model_profiles(sheet, problem.table, inputs.kinds if inputs else ())
     else:
         columns = profiles.read_profiles(sheet, problem.table, experiment.recipe, inputs)
-    return Overview(columns, sheet.rows, len(problem.rows), len(sheet.all_names) + 1, len(problem.holdout), objection)
+    return Overview(
+        columns,
+        rows=sheet.rows,
+        of_rows=len(problem.rows),
+        of_columns=len(sheet.all_names) + 1,
+        sealed=len(problem.holdout),
+        without_target=problem.table.rows - len(problem.target.known),
+        problem=objection,
+    )
 
 
 def _inputs(workspace: Workspace, experiment: Experiment) -> tuple[Inputs | None, str]:

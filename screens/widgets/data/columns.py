@@ -67,13 +67,18 @@ class ColumnsView(View):
         self.fit_main(len(self.exploration.overview.columns) + 1, max(11, self.size.height * 2 // 5))
         column = self.column
         self.details.border_title = plain(column.name) if column else None
-        self.details.border_subtitle = f"{self.cursor + 1:,} of {len(self.columns):,}" if column else None
+        outcome = self._outcome(column) if column else None
+        sampled = outcome and outcome.rows < self.exploration.overview.rows
+        sample = f"prepared on a sample of {outcome.rows:,} rows · " if outcome and sampled else ""
+        self.details.border_subtitle = f"{sample}{self.cursor + 1:,} of {len(self.columns):,}" if column else None
 
     def draw_main(self, width: int, height: int) -> list[Text]:
         columns, cursor = self.columns, self.cursor
-        names = widest((column.name for column in columns), 6, max(13, width // 6))
-        shape, fields = 10 if width < 110 else 20, self._fields()
-        while (spare := width - names - shape - 21 - sum(field.width + 1 for field in fields)) < 0 and fields:
+        for_model = self.exploration.subject.for_model  # where every column is a number, and in use
+        names = widest((column.name for column in columns), 6, max(18, width // 6) + 14 * for_model)
+        shape, fields = 10 if width < 110 else 14, self._fields()
+        taken = names + shape + (3 if for_model else 21)
+        while (spare := width - taken - sum(field.width + 1 for field in fields)) < 0 and fields:
             fields.remove(max(fields, key=lambda field: field.need))
         why = spare - 2 if spare >= 12 else 0
         shape += 0 if why else max(0, spare)
@@ -81,16 +86,16 @@ class ColumnsView(View):
         def row(column: Profile, chosen: bool) -> Text:
             role = "" if column.role == "used" else column.role
             style = CURSOR if chosen else "dim" if column.role in ("dropped", "left out") else ""
+            use = cell(role or "imputed" * bool(self._imputation(column)), 8, style="italic")
             return line(
                 pointer(chosen) + cell(column.name, names, style=style),
-                cell(column.kind, 8),
-                cell(role or "imputed" * bool(self._imputation(column)), 8, style="italic"),
+                *([] if for_model else [cell(column.kind, 8), use]),
                 *(cell(field.words(column), field.width, "right") for field in fields),
                 Text(" ") + sparkline(column, shape),
                 *[Text(" ") + cell(column.reason, why, style="dim")] * bool(why),
             )
 
-        headings = [cell(" column", names + 1), cell("kind", 8), cell("use", 8)]
+        headings = [cell(" column", names + 1), *([] if for_model else [cell("kind", 8), cell("use", 8)])]
         headings += [cell(field.heading, field.width, "right") for field in fields]
         heading = line(*headings, cell(" shape", shape + 1), *[Text(" why")] * bool(why))
         heading.stylize("bold")
@@ -102,7 +107,7 @@ class ColumnsView(View):
     def draw_details(self, width: int, height: int) -> list[Text]:
         column, overview = self.column, self.exploration.overview
         assert column
-        about = f"{column.kind}: {column.reason}"
+        about = f"{column.kind} ({column.reason})"
         if not overview.rows:
             return [plain(about)]
         gaps = counted(column.gaps, "gap") if column.gaps else "no gaps"
@@ -139,17 +144,17 @@ class ColumnsView(View):
                 outcome = self._outcome(column)
                 return figure_words(outcome.figures, name) if outcome and column.figures else ""
 
-            return _Field(f"→ {name}", width, 5, words)
+            return _Field(f"→ {name.removesuffix('iation')}", width, 6, words)
 
         return [
             _Field("gaps", 6, 0, lambda column: share(column.gaps, rows) if column.gaps else ""),
-            _Field("distinct", 8, 4, lambda column: f"{column.distinct:,}" if rows else ""),
-            figure("least", 8, 3),
-            figure("most", 8, 3),
+            _Field("distinct", 8, 5, lambda column: f"{column.distinct:,}" if rows else ""),
+            figure("least", 8, 4),
+            figure("most", 8, 4),
             figure("mean", 8, 2),
-            figure("deviation", 9, 2),
+            figure("deviation", 9, 3),
             figure("skew", 6, 1),
-            *([] if self.exploration.subject.for_model else [prepared("mean", 8), prepared("deviation", 11)]),
+            *([] if self.exploration.subject.for_model else [prepared("mean", 8), prepared("deviation", 8)]),
         ]
 
     def _outcome(self, column: Profile) -> Outcome | None:

@@ -63,7 +63,7 @@ class CorrelationsView(View):
         self.other = moved(self.other, 0, count)
         self.details.border_title = "Strongest pairs"
         cut = self.answer and count < self.answer.of_columns
-        among = f"the {count:,} columns nearest the target" if cut else "numbers, dates and two-level columns"
+        among = "the columns nearest the target" if cut else "numbers, dates and two-level columns"
         self.details.border_subtitle = f"Pearson's r, among {among}"
 
     def draw_main(self, width: int, height: int) -> list[Text]:
@@ -72,7 +72,7 @@ class CorrelationsView(View):
             return [Text("No column here is a number. m shows the numbers that the model receives.", "dim")]
         digits, names, tall = len(str(len(labels))), widest(labels, 4, width // 4), self._tall(len(labels))
         room = width - digits - names - 3
-        each = max(6, min(13, room // len(labels)))
+        each = max(6, min(18, room // len(labels)))
         shown = self.sideways.around(self.other, len(labels), room // each)
         headings = (
             cell(labels[at] if each > 8 else at + 1, each - 1, "center", CURSOR if at == self.other else "bold")
@@ -83,8 +83,8 @@ class CorrelationsView(View):
             name = cell(labels[row], names, style=CURSOR * (row == cursor))
             start = line(pointer(row == cursor) + cell(row + 1, digits, "right", "dim"), name, Text())
             shaded = [_shaded(values[row][at], each, row == at, (row, at) == (cursor, self.other)) for at in shown]
-            lines.append(Text.assemble(start, *shaded))
-            lines += [Text.assemble(" " * start.cell_len, *((" " * each, own.style) for own in shaded))] * (tall - 1)
+            padding = Text.assemble(" " * start.cell_len, *((" " * each, own.style) for own in shaded))
+            lines += [*[padding] * (tall > 2), Text.assemble(start, *shaded), *[padding] * (tall > 1)]
         value = values[cursor][self.other]
         words = "none, since one does not vary" if math.isnan(value) else f"{value:+.3f}"
         return [
@@ -101,17 +101,12 @@ class CorrelationsView(View):
         return [line(*(cell(pair, (width + 1) // abreast - 1) for pair in pairs[at::down])) for at in range(down)]
 
     def _tall(self, count: int) -> int:
-        return 2 if 2 * count + 4 <= self.size.height * 3 // 4 else 1
+        return max(1, min(3, (self.size.height * 3 // 4 - 4) // max(1, count)))
 
 
 def _shaded(value: float, width: int, diagonal: bool, chosen: bool) -> Text:
-    words = (
-        "·"
-        if diagonal
-        else "n/a"
-        if math.isnan(value)
-        else f"{value:+.2f}".replace("0.", ".").replace(".00", "", abs(value) > 0.5)
-    )
+    figure = f"{value:+.0f}" if round(abs(value), 2) == 1 else f"{value:+.2f}".replace("0.", ".")
+    words = "·" if diagonal else "n/a" if math.isnan(value) else figure
     words = f"[{words}]" if chosen else words
     if diagonal or math.isnan(value):
         return cell(words, width, "center", "bold" if chosen else "dim")

@@ -15,7 +15,7 @@ from screens.widgets.ticks import round_ticks
 BAR, GAP, CURSOR = "color(74)", "color(215)", "bold color(231) on color(25)"
 
 _RISING, _WIDENING = " ▁▂▃▄▅▆▇█", " ▏▎▍▌▋▊▉"
-_MOST_BARS = 60
+_MOST_BARS, _ROUND_SIZES = 80, (1, 2, 5, 10, 20, 50, 100, 1000)
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -49,30 +49,36 @@ def widest(values: Iterable[object], least: int, most: int) -> int:
     return max(least, min(most, max((plain(value).cell_len for value in values), default=0)))
 
 
-def grouped(counts: Sequence[int], most: int) -> tuple[list[int], int]:
-    """At most `most` sums of neighbours, and how many went into each."""
-    size = math.ceil(len(counts) / max(1, most))
-    return [sum(counts[at : at + size]) for at in range(0, len(counts), size)], size
+def grouped(counts: Sequence[int], size: int) -> list[int]:
+    return [sum(counts[at : at + size]) for at in range(0, len(counts), size)]
+
+
+def stretched(marks: Sequence[str], width: int) -> str:
+    return "".join(marks[at * len(marks) // width] for at in range(width))
 
 
 def sparkline(profile: Profile, width: int) -> Text:
-    levels = [count for _, count in profile.levels[:width]]
-    counts = grouped(profile.histogram.counts, width)[0] if profile.histogram else levels
-    each = max(1, width // max(2, len(counts)))
-    gap = int(each > 2 and not profile.histogram)
-    marks = (_RISING[math.ceil(6 * count / max(counts))] * (each - gap) + " " * gap for count in counts)
-    return cell("".join(marks), width, style=BAR)
+    if histogram := profile.histogram:
+        counts = grouped(histogram.counts, math.ceil(len(histogram.counts) / width))
+    else:
+        counts = [count for _, count in profile.levels[:width]]
+    marks = [_RISING[math.ceil(6 * count / max(counts))] for count in counts]
+    each = width // max(2, len(marks))
+    apart = "".join(mark * (each - 1) + (" " if each > 2 else mark) for mark in marks)
+    return cell(stretched(marks, width) if histogram else apart, width, style=BAR)
 
 
-def bars(levels: Sequence[tuple[str, int]], total: int, width: int, most: int | None = None) -> list[Text]:
-    """A line for each level. `most` is the count that fills the width."""
+def bars(levels: Sequence[tuple[str, int]], total: int, width: int, most: int = 0, thickness: int = 1) -> list[Text]:
+    """A bar for each level. `most` is the count that fills the width."""
     most = most or max((count for _, count in levels), default=1)
-    names, digits = widest((name for name, _ in levels), 1, width * 2 // 5), len(f"{total:,}")
-    room, lines = max(1, width - names - digits - 9), []
+    names = widest((name for name, _ in levels), 1, width // 2)
+    room, lines = max(1, width - names - len(f"{total:,}") - 9), []
     for name, count in levels:
         whole, eighths = divmod(math.ceil(8 * room * count / most), 8)
-        figures = cell(f"{count:,}", digits, "right"), cell(share(count, total), 6, "right", "dim")
-        lines.append(line(cell(name, names), *figures, Text(("█" * whole + _WIDENING[eighths]).rstrip(), BAR)))
+        bar = Text(("█" * whole + _WIDENING[eighths]).rstrip(), BAR)
+        beside = [line(cell("", names), bar) for _ in range(thickness - 1)]
+        named = line(cell(name, names), bar, Text(f"{count:,}"), Text(share(count, total), "dim"))
+        lines += [*beside[: len(beside) // 2], named, *beside[len(beside) // 2 :]]
     return lines
 
 
@@ -89,6 +95,8 @@ def distribution(profile: Profile, rows: int, width: int, height: int) -> list[T
 
 def axis_ticks(values: str, low: float, high: float, width: int) -> list[tuple[float, str]]:
     """Places and labels for an axis of numbers, or of days since 1970."""
+    if low == high:  # too large a number for the span to show
+        return []
     if values != "date":
         return list(zip(*round_ticks(low, high, width // 9), strict=True))
     count = max(1, min(6, width // 20))
@@ -101,20 +109,21 @@ def axis_ticks(values: str, low: float, high: float, width: int) -> list[tuple[f
 def _histogram(histogram: Histogram, values: str, width: int, height: int) -> list[Text]:
     margin = len(f"{sum(histogram.counts):,}")
     room, tall = max(1, width - margin - 1), max(1, height - 1)
-    counts, size = grouped(histogram.counts, min(room, _MOST_BARS))
-    each, most = room // len(counts), max(counts)
+    size = next(size for size in _ROUND_SIZES if len(histogram.counts) <= size * min(room, _MOST_BARS))
+    counts = grouped(histogram.counts, size)
+    most = max(counts)
     eighths = [math.ceil(8 * tall * count / most) for count in counts]
     lines = [
         Text.assemble(
             (f"{most:>{margin},}┤" if level == tall - 1 else f"{'':{margin}}│", "dim"),
-            ("".join(_RISING[max(0, min(8, top - 8 * level))] * each for top in eighths), BAR),
+            (stretched([_RISING[max(0, min(8, top - 8 * level))] for top in eighths], room), BAR),
         )
         for level in reversed(range(tall))
     ]
-    span, drawn = histogram.step * size * len(counts), each * len(counts)
+    span = histogram.step * size * len(counts)
     axis = "length " if values == "text" else ""
-    for place, label in axis_ticks(values, histogram.start, histogram.start + span, drawn):
-        at = margin + 1 + int((place - histogram.start) / span * drawn) - len(label) // 2
+    for place, label in axis_ticks(values, histogram.start, histogram.start + span, room):
+        at = margin + 1 + int((place - histogram.start) / span * room) - len(label) // 2
         if len(axis) <= at <= width - len(label):
             axis = f"{axis:{at}}{label} "
     return [*lines, Text(axis.rstrip(), "dim")]

@@ -38,7 +38,7 @@ def imputation_dialog(recipe: Recipe, name: str, facts: Facts | None) -> OptionD
     entries = tuple(
         replace(
             entry,
-            help=COLUMN_IMPUTE.help if entry.name == COLUMN_IMPUTE.default else entry.help,
+            help={COLUMN_IMPUTE.default: COLUMN_IMPUTE.help, "constant": value.help}.get(entry.name, entry.help),
             parameters=(value, fill) if entry.name == "constant" else (fill,),
         )
         for entry in map(IMPUTE.entry, COLUMN_IMPUTE.choices)

@@ -8,7 +8,7 @@ from textual.binding import Binding
 from engine.protocol import Request
 from engine.protocol.exploring import Axis, Pair, PlotPair
 from screens.text import plain
-from screens.widgets.data.drawing import CURSOR, axis_ticks, cell
+from screens.widgets.data.drawing import CURSOR, axis_ticks, cell, line
 from screens.widgets.data.view import Exploration, View, moved
 from screens.widgets.plot import Chart, Plot, Series, Ticks
 
@@ -58,9 +58,7 @@ class PairView(View):
         everything = exploration.overview.columns
         if exploration.across not in (other.name for other in everything):
             # Numbers of many values make the most telling first plot.
-            best = sorted(
-                everything[1:], key=lambda other: (other.values != "number", other.kind == "id", not other.histogram)
-            )
+            best = sorted(everything[1:], key=lambda own: (own.values != "number", own.kind == "id", -own.distinct))
             if column.role == "target" and len(best) > 1 and not exploration.wanted:
                 column, exploration.chosen = best[1], best[1].name
             exploration.across = next((other.name for other in best if other is not column), column.name)
@@ -95,8 +93,10 @@ class PairView(View):
         axes = [self._axis_line("y", pair.upward), self._axis_line("x", pair.across)]
         rule, room = Text("─" * width, "dim"), height - len(legend) - len(axes) - 2
         names = [
-            Text(f"{'y' if at == cursor else 'x' if columns[at].name == across else ' '} ", "bold")
-            + cell(columns[at].name, width - 2, style=CURSOR * (at == cursor))
+            line(
+                Text("y" if at == cursor else "x" if columns[at].name == across else " ", "bold"),
+                cell(columns[at].name, width - 2, style=CURSOR * (at == cursor)),
+            )
             for at in self.window.around(cursor, len(columns), room)
         ]
         return [*axes, rule, *legend, rule, *names]
@@ -133,7 +133,8 @@ class PairView(View):
             return values, axis_ticks("date", min(values), max(values), room)
         if not self._is_logarithmic(axis):
             return values, []
-        powers = [0, *(sign * 10.0**power for power in range(16) for sign in (1, -1))]
+        factors = (1, -1) if max(map(abs, values)) > 1000 else (1, 3, -1, -3)
+        powers = [0, *(factor * 10.0**power for power in range(16) for factor in factors)]
         ticks = [(_log(power), f"{power:,g}") for power in sorted(powers) if min(values) <= power <= max(values)]
         ends = [(_log(end), f"{end:.3g}") for end in (min(values), max(values))]
         return list(map(_log, values)), ticks if len(ticks) > 1 else ends

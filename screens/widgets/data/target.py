@@ -36,10 +36,10 @@ class TargetView(View):
         if target.figures:
             return distribution(target, rows, width, height)
         levels = target.levels[self.first : self.first + height]
-        each, lines = min(max(4, height // 6), height // len(levels)), []
-        for bar in bars(levels, rows, width, most=target.levels[0][1]):
-            start = bar.spans[-1].start
-            lines += [Text()] * (each > 1) + [bar] + [Text(" " * start) + bar[start:]] * (each - 2)
+        each, lines = min(12, height // len(levels)), []
+        thickness = max(1, each - 1)
+        for at, bar in enumerate(bars(levels, rows, width, target.levels[0][1], thickness)):
+            lines += [Text()] * (each > 1 and at % thickness == 0) + [bar]
         return lines
 
     def draw_details(self, width: int, height: int) -> list[Text]:
@@ -52,6 +52,6 @@ class TargetView(View):
         classes = f"{target.distinct:,} classes. Always guessing {largest} is right in {share(most, rows)} of the rows."
         lines = [
             plain(classes),
-            plain(f"The smallest, {smallest}, has {counted(least, 'row')}: 1 to {most / least:,.1f}."),
+            plain(f"The smallest class, {smallest}, has {counted(least, 'row')}: {share(least, most)} of the largest."),
         ]
         return lines + [Text("Accuracy flatters on classes this uneven.")] * (most >= _LOPSIDED * least)

@@ -119,4 +119,5 @@ def test_of_too_many_columns_those_nearest_the_target_are_correlated():
 
 
 def test_whole_numbers_fill_their_bins_evenly():
-    assert set(histogram_of(np.arange(1000.0)).counts) == {5}
+    assert set(histogram_of(np.arange(1000.0)).counts) == {10}
+    assert set(histogram_of(np.arange(300) / 10).counts) == {1}
