@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -51,18 +51,36 @@ def as_read(problem: Problem, made: Columns) -> Sheet:
     return _sheet(problem, np.arange(len(problem.rows)), {name: columns[name] for name in names}, names)
 
 
-def prepared(problem: Problem, values: Any, stages: Sequence[Stage]) -> Sheet:
-    """`values` after these stages, which are fitted on a bounded number of rows."""
-    affordable = MOST_FITTED_ROWS if problem.facts.sparse else _MOST_FITTED_CELLS // problem.facts.columns
+@dataclass(frozen=True)
+class Batch:
+    """A bounded number of rows on their way through the stages before the model."""
+
+    chosen: np.ndarray  # positions in `problem.rows`
+    y: np.ndarray
+    values: Any
+    names: list[str] | None
+
+
+def first_batch(problem: Problem, values: Any) -> Batch:
+    sparse = problem.facts.sparse
+    affordable = MOST_FITTED_ROWS if sparse else _MOST_FITTED_CELLS // problem.facts.columns
     chosen = some_of(len(problem.rows), min(MOST_FITTED_ROWS, max(_FEWEST_FITTED_ROWS, affordable)))
-    values, names = take(values, chosen), _sparse_names(problem) if problem.facts.sparse else None
+    return Batch(chosen, problem.y[chosen], take(values, chosen), _sparse_names(problem) if sparse else None)
+
+
+def fitted_through(batch: Batch, stages: Sequence[Stage], threads: int = 1) -> Batch:
     for stage in stages:
-        step = stage.blueprint.create()
+        step = stage.blueprint.create(threads)
         with warnings.catch_warnings(action="ignore"):
-            values = step.fit_transform(values, problem.y[chosen])
-        names = list(step.get_feature_names_out(names)) if hasattr(step, "get_feature_names_out") else None
-    names = names or [f"component {at + 1}" for at in range(values.shape[1])]
-    return _sheet(problem, chosen, _columns_of(values, names), names)
+            values = step.fit_transform(batch.values, batch.y)
+        names = list(step.get_feature_names_out(batch.names)) if hasattr(step, "get_feature_names_out") else None
+        batch = replace(batch, values=values, names=names)
+    return batch
+
+
+def as_prepared(problem: Problem, batch: Batch) -> Sheet:
+    names = batch.names or [f"component {at + 1}" for at in range(batch.values.shape[1])]
+    return _sheet(problem, batch.chosen, _columns_of(batch.values, names), names)
 
 
 def origin_of(name: str, known: Container[str], marks: str = "=:~") -> str | None:

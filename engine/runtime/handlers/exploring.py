@@ -2,13 +2,14 @@
 
 import functools
 
+from engine.digest import digest
 from engine.errors import InputError, LabError
 from engine.exploring import profiles
 from engine.exploring.correlations import correlations
 from engine.exploring.gaps import gap_map
 from engine.exploring.pages import page
 from engine.exploring.pairs import pair
-from engine.exploring.sheet import Sheet, as_read, prepared
+from engine.exploring.sheet import Batch, Sheet, as_prepared, as_read, first_batch, fitted_through
 from engine.planning.inputs import Inputs
 from engine.protocol import Experiment, Tell
 from engine.protocol.exploring import (
@@ -26,43 +27,44 @@ from engine.protocol.exploring import (
     Subject,
     TraceColumns,
 )
+from engine.runtime.scheduler import Task
 from engine.runtime.workspace import Workspace
 
 _DIGITS_AS_READ, _DIGITS_PREPARED = 15, 5
 
 
 async def profile_columns(workspace: Workspace, request: ProfileColumns, tell: Tell) -> Overview:
-    return await workspace.aside(_overview, workspace, request.subject)
+    return await workspace.aside(_overview, workspace, request.subject, await _sheet(workspace, request.subject))
 
 
 async def trace_columns(workspace: Workspace, request: TraceColumns, tell: Tell) -> dict[str, Outcome]:
     def trace(experiment: Experiment) -> dict[str, Outcome]:
-        sheet = _prepared(workspace, experiment, reduced=False)
-        return profiles.outcomes(sheet, set(_sheet(workspace, Subject(experiment)).columns))
+        sheet = as_prepared(workspace.problem(experiment), _before_reducer(workspace, experiment)[0])
+        return profiles.outcomes(sheet, _as_read(workspace, experiment).columns)
 
     return await workspace.aside(trace, request.experiment)
 
 
 async def map_gaps(workspace: Workspace, request: MapGaps, tell: Tell) -> GapMap:
-    return await workspace.aside(lambda: gap_map(_sheet(workspace, request.subject), request.names))
+    return await workspace.aside(gap_map, await _sheet(workspace, request.subject), request.names)
 
 
 async def correlate(workspace: Workspace, request: Correlate, tell: Tell) -> Correlations:
-    return await workspace.aside(lambda: correlations(_sheet(workspace, request.subject), request.names))
+    return await workspace.aside(correlations, await _sheet(workspace, request.subject), request.names)
 
 
 async def plot_pair(workspace: Workspace, request: PlotPair, tell: Tell) -> Pair:
-    return await workspace.aside(lambda: pair(_sheet(workspace, request.subject), request.across, request.upward))
+    return await workspace.aside(pair, await _sheet(workspace, request.subject), request.across, request.upward)
 
 
 async def list_rows(workspace: Workspace, request: ListRows, tell: Tell) -> Page:
     digits = _DIGITS_PREPARED if request.subject.for_model else _DIGITS_AS_READ
-    return await workspace.aside(lambda: page(_sheet(workspace, request.subject), request.names, request.rows, digits))
+    return await workspace.aside(page, await _sheet(workspace, request.subject), request.names, request.rows, digits)
 
 
-def _overview(workspace: Workspace, subject: Subject) -> Overview:
+def _overview(workspace: Workspace, subject: Subject, sheet: Sheet) -> Overview:
     experiment = subject.experiment
-    problem, sheet = workspace.problem(experiment), _sheet(workspace, subject)
+    problem = workspace.problem(experiment)
     inputs, objection = _inputs(workspace, experiment)
     if subject.for_model:
         columns = profiles.model_profiles(sheet, problem.table, inputs.kinds if inputs else ())
@@ -87,24 +89,31 @@ def _inputs(workspace: Workspace, experiment: Experiment) -> tuple[Inputs | None
         return None, str(error)
 
 
-@functools.lru_cache(maxsize=1)  # each key press asks about the same sheet
-def _sheet(workspace: Workspace, subject: Subject) -> Sheet:
-    if subject.for_model:
-        return _prepared(workspace, subject.experiment, reduced=True)
-    problem, (inputs, _) = workspace.problem(subject.experiment), _inputs(workspace, subject.experiment)
+async def _sheet(workspace: Workspace, subject: Subject) -> Sheet:
+    experiment = subject.experiment
+    if not subject.for_model:
+        return await workspace.aside(_as_read, workspace, experiment)
+    batch, reducing = await workspace.aside(_before_reducer, workspace, experiment)
+    if reducing:
+        batch = await workspace.scheduler.result(reducing)
+    return await workspace.aside(lambda: as_prepared(workspace.problem(experiment), batch))
+
+
+@functools.lru_cache(maxsize=1)  # each key press asks about the same rows
+def _as_read(workspace: Workspace, experiment: Experiment) -> Sheet:
+    problem, (inputs, _) = workspace.problem(experiment), _inputs(workspace, experiment)
     return as_read(problem, inputs.values if inputs and inputs.names else {})
 
 
-@functools.lru_cache(maxsize=2)
-def _prepared(workspace: Workspace, experiment: Experiment, reduced: bool) -> Sheet:
+@functools.lru_cache(maxsize=1)
+def _before_reducer(workspace: Workspace, experiment: Experiment) -> tuple[Batch, Task | None]:
+    """A reducer can take minutes, so it is left to a worker, which can be stopped."""
     problem, plan, inputs = workspace.plan(experiment)
     stages = plan.members[0].fold_stages[:-1]
-    names = [stage.name for stage in stages]
-    if reduced and "reduce" not in names:
-        return _prepared(workspace, experiment, reduced=False)
-    if not reduced and "reduce" in names:
-        stages = stages[: names.index("reduce")]
+    cut = next((at for at, stage in enumerate(stages) if stage.name == "reduce"), len(stages))
     try:
-        return prepared(problem, inputs[0].values, stages)
+        batch = fitted_through(first_batch(problem, inputs[0].values), stages[:cut])
     except ValueError as error:
         raise LabError(f"The rows cannot be prepared for {plan.members[0].name}: {error}") from None
+    key = digest("explored", inputs[0].key, [stage.identity for stage in stages])
+    return batch, Task(key, "the reducer", fitted_through, (batch, stages[cut:])) if stages[cut:] else None

@@ -107,7 +107,7 @@ class ColumnsView(View):
     def draw_details(self, width: int, height: int) -> list[Text]:
         column, overview = self.column, self.exploration.overview
         assert column
-        about = f"{column.kind} ({column.reason})"
+        about = f"{column.kind}: {column.reason}"
         if not overview.rows:
             return [plain(about)]
         gaps = counted(column.gaps, "gap") if column.gaps else "no gaps"

@@ -36,7 +36,7 @@ class TargetView(View):
         if target.figures:
             return distribution(target, rows, width, height)
         levels = target.levels[self.first : self.first + height]
-        each, lines = min(12, height // len(levels)), []
+        each, lines = min(20, height // len(levels)), []
         thickness = max(1, each - 1)
         for at, bar in enumerate(bars(levels, rows, width, target.levels[0][1], thickness)):
             lines += [Text()] * (each > 1 and at % thickness == 0) + [bar]
