@@ -11,6 +11,7 @@ from engine.exploring.pages import page
 from engine.exploring.pairs import pair
 from engine.exploring.sheet import Batch, Sheet, as_prepared, as_read, first_batch, fitted_through
 from engine.planning.inputs import Inputs
+from engine.planning.plan import Stage
 from engine.protocol import Experiment, Tell
 from engine.protocol.exploring import (
     Correlate,
@@ -39,7 +40,9 @@ async def profile_columns(workspace: Workspace, request: ProfileColumns, tell: T
 
 async def trace_columns(workspace: Workspace, request: TraceColumns, tell: Tell) -> dict[str, Outcome]:
     def trace(experiment: Experiment) -> dict[str, Outcome]:
-        sheet = as_prepared(workspace.problem(experiment), _before_reducer(workspace, experiment)[0])
+        batch, rest, _ = _before_reducer(workspace, experiment)
+        batch = fitted_through(batch, rest[1:])  # a reducer that chooses among whole columns comes ahead of the matrix
+        sheet = as_prepared(workspace.problem(experiment), batch)
         return profiles.outcomes(sheet, _as_read(workspace, experiment).columns)
 
     return await workspace.aside(trace, request.experiment)
@@ -93,9 +96,9 @@ async def _sheet(workspace: Workspace, subject: Subject) -> Sheet:
     experiment = subject.experiment
     if not subject.for_model:
         return await workspace.aside(_as_read, workspace, experiment)
-    batch, reducing = await workspace.aside(_before_reducer, workspace, experiment)
-    if reducing:
-        batch = await workspace.scheduler.result(reducing)
+    batch, rest, key = await workspace.aside(_before_reducer, workspace, experiment)
+    if rest:  # a reducer can take minutes, and a worker can be stopped
+        batch = await workspace.scheduler.result(Task(key, "the reducer", fitted_through, (batch, rest)))
     return await workspace.aside(lambda: as_prepared(workspace.problem(experiment), batch))
 
 
@@ -106,8 +109,8 @@ def _as_read(workspace: Workspace, experiment: Experiment) -> Sheet:
 
 
 @functools.lru_cache(maxsize=1)
-def _before_reducer(workspace: Workspace, experiment: Experiment) -> tuple[Batch, Task | None]:
-    """A reducer can take minutes, so it is left to a worker, which can be stopped."""
+def _before_reducer(workspace: Workspace, experiment: Experiment) -> tuple[Batch, tuple[Stage, ...], str]:
+    """The rows, the stages from the reducer up to the model, and the key of what those make of the rows."""
     problem, plan, inputs = workspace.plan(experiment)
     stages = plan.members[0].fold_stages[:-1]
     cut = next((at for at, stage in enumerate(stages) if stage.name == "reduce"), len(stages))
@@ -115,5 +118,4 @@ def _before_reducer(workspace: Workspace, experiment: Experiment) -> tuple[Batch
         batch = fitted_through(first_batch(problem, inputs[0].values), stages[:cut])
     except ValueError as error:
         raise LabError(f"The rows cannot be prepared for {plan.members[0].name}: {error}") from None
-    key = digest("explored", inputs[0].key, [stage.identity for stage in stages])
-    return batch, Task(key, "the reducer", fitted_through, (batch, stages[cut:])) if stages[cut:] else None
+    return batch, stages[cut:], digest("explored", inputs[0].key, [stage.identity for stage in stages])
