@@ -16,6 +16,9 @@ class Blueprint:
     def create(self, threads: int = 1) -> Any:
         return resolve_name(self.path)(**_created(self.arguments, threads))
 
+    def with_(self, **arguments: Any) -> "Blueprint":
+        return Blueprint(self.path, self.arguments | arguments)
+
 
 def make(path: str, /, **arguments: Any) -> Blueprint:
     """A blueprint for `path(**arguments)`. A path that starts with a dot is one of our own steps."""

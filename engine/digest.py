@@ -1,5 +1,6 @@
 """Short names for content, for keys in the cache and the history."""
 
+import contextlib
 import functools
 import sys
 from importlib import metadata
@@ -7,6 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import xxhash
+
+_LIBRARIES: tuple[str, ...] = ("numpy", "scipy", "pandas", "pyarrow", "scikit-learn", "joblib", "imbalanced-learn")
+_LIBRARIES += ("lightgbm", "catboost", "xgboost", "xgboost-cpu")
 
 
 def digest(*parts: Any) -> str:
@@ -22,5 +26,14 @@ def digest(*parts: Any) -> str:
 def code_version() -> str:
     """Changes with the engine's source and with the libraries, so that no cached result outlives either."""
     sources = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
-    libraries = ("numpy", "scipy", "pandas", "pyarrow", "scikit-learn", "lightgbm", "catboost")
-    return digest(sys.version, *sources, *map(metadata.version, libraries))
+    return digest(sys.version, *sources, library_versions())
+
+
+@functools.cache
+def library_versions() -> dict[str, str]:
+    """Of those that are installed, by the names under which they are."""
+    versions = {}
+    for name in _LIBRARIES:
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions

@@ -11,8 +11,9 @@ import tomli_w
 from engine import catalog
 from engine.catalog.entry import Entry, Setting
 from engine.catalog.models import MODELS
-from engine.catalog.values import OneOf, as_list, as_text
+from engine.catalog.values import Numbers, OneOf, as_list, as_text
 from engine.errors import InputError, file_error, unknown
+from engine.files import users_file
 
 VERSION = 1
 
@@ -43,6 +44,9 @@ class Recipe:
 
     def __getitem__(self, key: str) -> Any:
         return dict(self.chosen).get(key, _default(key))
+
+    def __str__(self) -> str:
+        return " ".join(f"{key}={as_text(value) or 'none'}" for key, value in self.chosen) or "defaults"
 
     def with_(self, changes: Mapping[str, Any]) -> "Recipe":
         """Keys are dotted or nested; values are native or as typed after `--set`."""
@@ -79,7 +83,11 @@ class Recipe:
         changes = []
         for key in dict(earlier.chosen + self.chosen):
             before, after = earlier[key], self[key]
-            if before != after and isinstance(after, tuple):
+            if (
+                before != after
+                and isinstance(after, tuple)
+                and not isinstance(catalog.setting_for(key).values, Numbers)
+            ):
                 moved = [f"+{item}" for item in after if item not in before]
                 moved += [f"−{item}" for item in before if item not in after]
                 changes.append(f"{key}: {' '.join(moved) or 'reordered'}")
@@ -95,6 +103,10 @@ class Recipe:
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.to_document())
+
+    def save(self, path: Path) -> None:
+        with users_file(path) as file:
+            file.write(self.to_toml().encode())
 
     def with_document(self, document: Mapping[str, Any]) -> "Recipe":
         settings = dict(document)
@@ -132,7 +144,8 @@ def _members(value: Any) -> tuple[Member, ...]:
     items = [value] if isinstance(value, dict) else as_list(value)
     if not items:
         raise InputError("A recipe needs at least one model.")
-    return tuple(dict.fromkeys(item if isinstance(item, Member) else _member(item) for item in items))
+    members = tuple(item if isinstance(item, Member) else _member(item) for item in items)
+    return tuple(dict.fromkeys(members))
 
 
 def _member(item: Any) -> Member:
@@ -141,9 +154,12 @@ def _member(item: Any) -> Member:
         raise InputError(f'A member names its model, as in {{ model = "catboost", depth = 7 }}; {item!r} does not.')
     model = OneOf(MODELS.choices).parse("models", given.pop("model"))
     allowed = catalog.with_parameters(catalog.PREPARATION) | {own.name: own for own in MODELS.entry(model).parameters}
-    for key in given.keys() - allowed.keys():
-        raise unknown(f"{model} setting", key, allowed)
-    overrides = {allowed[key].key: allowed[key].values.parse(key, value) for key, value in given.items()}
+    overrides = {}
+    for key, value in given.items():
+        if key not in allowed and not key.startswith(("columns.", "formulas.")) and key not in ("drop", "keep"):
+            raise unknown(f"{model} setting", key, allowed)
+        full_key = allowed[key].key if key in allowed else key
+        overrides[full_key] = catalog.setting_for(full_key).values.parse(key, value)
     return Member(model, tuple(sorted(overrides.items())))
 
 

@@ -42,13 +42,15 @@ def test_true_and_false_with_blanks(engine, table):
 
 
 @pytest.mark.parametrize(
-    "spell", [bool, lambda won: "ab"[won], lambda won: f"this was {['bad', 'good'][won]} indeed"], ids=str
+    "spell",
+    [bool, lambda won: "ab"[won], lambda won: f"this was {['bad', 'good'][won]} indeed"],
+    ids=["boolean", "category", "text"],
 )
 def test_features_of_one_kind_only(engine, table, spell):
     cells = [spell(label == "won") for label in table["y"]]
     if len(str(cells[0])) > 5:
         cells = [f"{cell} number{at}" for at, cell in enumerate(cells)]
-    assert engine.run(pd.DataFrame({"x": cells, "y": table["y"]}), **QUICK).score > 0.95
+    assert engine.run(pd.DataFrame({"x": cells, "y": table["y"]}), keep="x", **QUICK).score > 0.95
 
 
 def test_nullable_dtypes(engine, table, tmp_path):

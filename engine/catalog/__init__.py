@@ -3,21 +3,27 @@
 Entries describe what to fit with blueprints, so the catalog imports no numerical library.
 """
 
-from engine.catalog.ensembles import ENSEMBLE
+from engine.catalog.ensembles import CALIBRATE, ENSEMBLE, NESTED, SIZE, THRESHOLD, WEIGHTS
 from engine.catalog.entry import Setting
-from engine.catalog.features import FEATURES
+from engine.catalog.features import FEATURES, FORMULA
 from engine.catalog.models import MODELS
-from engine.catalog.preparation import COLUMN_FILL, COLUMN_IMPUTE, COLUMN_VALUE, ENCODE, IMPUTE, SCALE
+from engine.catalog.preparation import COLUMN_FILL, COLUMN_IMPUTE, COLUMN_VALUE, ENCODE, IMPUTE, SCALE, TARGET_TRANSFORM
 from engine.catalog.reducers import REDUCER
+from engine.catalog.rows import RESAMPLE, ROW_RULES
 from engine.catalog.scoring import METRIC, SPLITTING
 from engine.catalog.table import COLUMN_CHOICE, EXPORT_ROWS, KIND, READING, TARGET
 from engine.errors import unknown
 
-PREPARATION = (IMPUTE, ENCODE, SCALE, FEATURES, REDUCER)
-OPTIONS = (*PREPARATION, MODELS, ENSEMBLE, METRIC, *SPLITTING, *TARGET, *COLUMN_CHOICE, *READING, EXPORT_ROWS)
+# A member may overrule these.
+PREPARATION = (IMPUTE, ENCODE, SCALE, FEATURES, RESAMPLE, REDUCER, TARGET_TRANSFORM)
+
+OPTIONS = (
+    *(*PREPARATION, MODELS, ENSEMBLE, WEIGHTS, SIZE, CALIBRATE, THRESHOLD, METRIC),
+    *(*SPLITTING, NESTED, *TARGET, *COLUMN_CHOICE, *ROW_RULES, *READING, EXPORT_ROWS),
+)
 
 # Settings that exist once for each column, with * in the name's place.
-PER_COLUMN = (KIND, COLUMN_IMPUTE, COLUMN_VALUE, COLUMN_FILL)
+PER_COLUMN = (KIND, FORMULA, COLUMN_IMPUTE, COLUMN_VALUE, COLUMN_FILL)
 
 
 def with_parameters(options: tuple[Setting, ...]) -> dict[str, Setting]:

@@ -20,6 +20,7 @@ class Facts:
     classes: int
     sparse: bool = False
     seed: int = 0
+    text: bool = False  # whether words are among the columns
 
     @property
     def regression(self) -> bool:
@@ -38,13 +39,18 @@ class Entry:
     objection: Callable[[Facts], str] = lambda facts: ""
     traits: frozenset[str] = frozenset()
     modules: tuple[str, ...] = ()  # imported ahead of time, so that workers start warm
+    memory: Callable[[Facts, dict[str, Any]], float] = lambda facts, built: (
+        0
+    )  # in bytes, from the blueprint's arguments
 
     def why_not(self, facts: Facts) -> str:
         """The reason that this does not apply to a table, if there is one."""
-        if facts.task not in self.tasks:
-            needed = "classes" if self.tasks == CLASSIFICATION else f"a {' or '.join(self.tasks)} target"
-            return f"it needs {needed}, and this target is {facts.task}"
-        return self.objection(facts)
+        return wrong_task(self.tasks, facts) or self.objection(facts)
+
+
+def wrong_task(tasks: tuple[str, ...], facts: Facts) -> str:
+    needed = "classes" if tasks == CLASSIFICATION else f"a {' or '.join(tasks)} target"
+    return "" if facts.task in tasks else f"it needs {needed}, and this target is {facts.task}"
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,7 @@ class Setting:
     label: str = ""  # settings with a label get a row on the Lab screen
     entries: tuple[Entry, ...] = ()
     stops: tuple[Any, ...] = ()  # the numbers that the arrow keys visit
+    tasks: tuple[str, ...] = TASKS
 
     @property
     def name(self) -> str:
@@ -84,6 +91,14 @@ def any_of(key: str, label: str, help: str, entries: Iterable[Entry], default: t
 
 def word(key: str, help: str, *names: str) -> Setting:
     return Setting(key, names[0], OneOf(names), help)
+
+
+def whole(key: str, default: int, low: int, high: int, help: str) -> Setting:
+    return Setting(key, default, Number(low, high, whole=True), help)
+
+
+def share(key: str, default: float, help: str) -> Setting:
+    return Setting(key, default, Number(0, 1, above=True), help)
 
 
 def preset(key: str, help: str, low: float, high: float, whole: bool = False, above: bool = False) -> Setting:

@@ -5,8 +5,8 @@ a tree. The `placed` ones have places of their own in a pipeline; see `engine.pl
 """
 
 from engine.blueprint import Blueprint, make
-from engine.catalog.entry import Entry, Facts, Setting, any_of, traits
-from engine.catalog.values import Number
+from engine.catalog.entry import Entry, Facts, Setting, any_of, traits, whole
+from engine.catalog.values import Number, Text
 
 _PLACED = traits("placed")
 
@@ -50,6 +50,22 @@ FEATURES = any_of(
             (Setting("unskew.threshold", 1.0, Number(0), "The skewness above which a column is changed."),),
             traits=traits("monotone"),
         ),
+        Entry(
+            "bins",
+            "Adds each number's quantile bin as a category.",
+            lambda facts, count: make(".features.Bins", count=count),
+            (whole("bins.count", 5, 2, 24, "How many bins."),),
+            memory=lambda facts, built: 24 * facts.rows * facts.columns * built["count"],
+        ),
+        Entry(
+            "interactions",
+            "Adds the products of the most telling numbers, in pairs.",
+            lambda facts, columns: make(".features.Interactions", columns=columns, regression=facts.regression),
+            (whole("interactions.columns", 8, 2, 100, "How many numbers take part."),),
+            memory=lambda facts, built: 16 * facts.rows * min(built["columns"], facts.columns) ** 2,
+        ),
     ],
     default=("split", "dates", "text"),
 )
+
+FORMULA = Setting("formulas.*", "", Text(), "A new column, as an expression over others.")

@@ -1,15 +1,25 @@
-"""Imputation, encoding and scaling."""
+"""Imputation, encoding and scaling. A `learned` imputation runs ahead of the plain one."""
 
 import math
 from collections.abc import Callable
 
 from engine.blueprint import Blueprint, make
-from engine.catalog.entry import Entry, Facts, Setting, one_of, word
+from engine.catalog.entry import Entry, Facts, Setting, one_of, traits, whole, word
 from engine.catalog.values import Number, Text
 
 
 def _fill(numbers: str, categories: str = "keep") -> Callable[..., Blueprint]:
     return lambda facts, **parameters: make(".impute.Impute", numbers=numbers, categories=categories, **parameters)
+
+
+def _learned(method: str) -> Callable[..., Blueprint]:
+    return lambda facts, **parameters: make(
+        ".learned_impute.LearnedImpute", method=method, seed=facts.seed, **parameters
+    )
+
+
+def _narrow_enough(facts: Facts) -> str:
+    return "it takes at most 1,000 columns" if facts.columns > 1000 else ""
 
 
 IMPUTE = one_of(
@@ -30,10 +40,30 @@ IMPUTE = one_of(
             _fill("most_frequent", "most_frequent"),
         ),
         Entry(
+            "least_frequent",
+            "Numbers and categories get their rarest value.",
+            _fill("least_frequent", "least_frequent"),
+        ),
+        Entry(
             "constant",
             "Numbers get one fixed value. A missing category is its own level.",
             _fill("constant"),
             (Setting("constant.value", 0.0, Number(-math.inf), "The value."),),
+        ),
+        Entry(
+            "knn",
+            "Gaps get the values of the most similar rows.",
+            _learned("knn"),
+            (whole("knn_impute.neighbors", 5, 1, 100, "How many rows are asked."),),
+            objection=_narrow_enough,
+            traits=traits("learned"),
+        ),
+        Entry(
+            "iterative",
+            "Gaps are predicted from the other columns, a few times over.",
+            _learned("iterative"),
+            objection=_narrow_enough,
+            traits=traits("learned"),
         ),
     ],
 )
@@ -47,7 +77,7 @@ COLUMN_FILL = Setting("columns.*.fill", "", Text(), "A formula whose value fills
 
 def _to_numbers(method: str, leave_up_to: int = 0) -> Callable[[Facts], Blueprint]:
     return lambda facts: make(
-        ".encode.Encode", method=method, leave_up_to=leave_up_to, regression=facts.regression, seed=facts.seed
+        ".encode.Encode", method=method, leave_up_to=leave_up_to, classes=facts.classes, seed=facts.seed
     )
 
 
@@ -74,6 +104,12 @@ ENCODE = one_of(
         Entry("ordinal", "Each level's place in alphabetical order.", _to_numbers("ordinal")),
         Entry("target", "Each level's mean target, learned from other rows.", _to_numbers("target")),
         Entry("frequency", "Each level's share of the rows.", _to_numbers("frequency")),
+        Entry(
+            "native",
+            "The boosters take categories as they are; other models get auto.",
+            _to_numbers("target", FEW_LEVELS),
+            traits=traits("native"),
+        ),
     ],
 )
 
@@ -97,5 +133,15 @@ SCALE = one_of(
         Entry("minmax", "From 0 to 1.", _scaler("MinMaxScaler")),
         Entry("robust", "By median and quartiles, which outliers do not move.", _scaler("RobustScaler")),
         Entry("quantile", "Ranks, spread as a normal distribution.", _quantiles),
+    ],
+)
+
+TARGET_TRANSFORM = one_of(
+    "target_transform",
+    "Target",
+    "The scale on which the model learns the target. Scores and predictions keep its own units.",
+    [
+        Entry("none", "The model learns the target as it is."),
+        Entry("log1p", "The model learns log(1 + target); scores keep the target's units.", tasks=("regression",)),
     ],
 )

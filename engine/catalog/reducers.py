@@ -1,16 +1,86 @@
-"""Ways to make the matrix narrower. The trait `dense` asks for a dense matrix."""
+"""Ways to make the matrix narrower.
+
+Traits: `dense` asks for a dense matrix, `selects` keeps some columns as they are, and `judged` works on the user's
+columns, with the member's own model as its judge.
+"""
+
+from collections.abc import Callable
+from typing import Any
 
 from engine.blueprint import Blueprint, make
-from engine.catalog.entry import CLASSIFICATION, Entry, Facts, Setting, one_of, traits
+from engine.catalog.entry import (
+    CLASSIFICATION,
+    TASKS,
+    Entry,
+    Facts,
+    Setting,
+    one_of,
+    preset,
+    share,
+    traits,
+    whole,
+    word,
+)
 from engine.catalog.values import Number
+
+_MOST_ELIMINATED = 2000
 
 
 def _pca(facts: Facts, variance: float) -> Blueprint:
     return make("sklearn.decomposition.PCA", n_components=variance if variance < 1 else None)
 
 
+def _kpca(facts: Facts, components: Any, gamma: Any) -> Blueprint:
+    components = min(facts.columns, 30) if components == "auto" else components
+    return make(".reduce.KernelPca", components=components, gamma=None if gamma == "auto" else gamma, seed=facts.seed)
+
+
+def _svd(facts: Facts, components: Any) -> Blueprint:
+    return make(
+        ".reduce.Svd",
+        components=min(max(2, facts.columns // 2), 100) if components == "auto" else components,
+        seed=facts.seed,
+    )
+
+
+def _selector(test: str, help: str, tasks: tuple[str, ...] = TASKS) -> Entry:
+    def build(facts: Facts, count: Any, share: float) -> Blueprint:
+        amount = {"share": share} if count == "auto" else {"count": count}
+        return make(".reduce.Select", test=test, **amount, regression=facts.regression, seed=facts.seed)
+
+    parameters = (
+        preset(f"{test}.count", "How many columns to keep; auto goes by the share.", 1, 1e8, whole=True),
+        share(f"{test}.share", 0.5, "The share of the columns to keep."),
+    )
+    return Entry(
+        test,
+        help,
+        build,
+        parameters,
+        tasks,
+        traits=traits("selects"),
+        memory=lambda facts, built: 48 * facts.columns * max(5, facts.classes),
+    )
+
+
+def _backward(facts: Facts, count: Any, threshold: float, method: str, rows: int) -> Blueprint:
+    amount = {"threshold": threshold} if count == "auto" else {"count": count}
+    return make(
+        ".backward.Backward", **amount, classes=facts.classes, refit=method == "refit", rows=rows, seed=facts.seed
+    )
+
+
 def _dense_only(facts: Facts) -> str:
-    return "it would make this sparse table dense" if facts.sparse else ""
+    return "it would make this sparse table dense; try svd or chi2" if facts.sparse else ""
+
+
+def _few_enough(facts: Facts) -> str:
+    too_many = facts.sparse or facts.columns > _MOST_ELIMINATED
+    return f"it takes at most {_MOST_ELIMINATED:,} named columns; try chi2 or anova" if too_many else ""
+
+
+def _bytes_of_factors(rows: Callable[[Facts], int]) -> Callable[[Facts, dict[str, Any]], float]:
+    return lambda facts, built: 32 * rows(facts) * built.get("components", min(facts.rows, facts.columns))
 
 
 REDUCER = one_of(
@@ -23,10 +93,11 @@ REDUCER = one_of(
             "pca",
             "Keeps the directions in which the rows vary most.",
             _pca,
-            (Setting("pca.variance", 0.95, Number(0, 1, above=True), "The share of the variance to keep."),),
+            (share("pca.variance", 0.95, "The share of the variance to keep."),),
             objection=_dense_only,
             traits=traits("dense"),
-            modules=("sklearn.decomposition",),
+            modules=("sklearn.decomposition", "engine.steps.reduce"),
+            memory=_bytes_of_factors(lambda facts: facts.columns),
         ),
         Entry(
             "lda",
@@ -36,6 +107,60 @@ REDUCER = one_of(
             objection=_dense_only,
             traits=traits("dense"),
             modules=("sklearn.discriminant_analysis",),
+            memory=_bytes_of_factors(lambda facts: facts.columns),
+        ),
+        Entry(
+            "kpca",
+            "PCA under an RBF kernel: exact up to 2,000 rows, Nyström above.",
+            _kpca,
+            (
+                preset("kpca.components", "How many to keep.", 1, 2000, whole=True),
+                preset(
+                    "kpca.gamma", "Higher makes the kernel more local; auto is 1 over the columns.", 0, 1e6, above=True
+                ),
+            ),
+            memory=_bytes_of_factors(lambda facts: facts.rows),
+        ),
+        Entry(
+            "svd",
+            "PCA without centring, so that a sparse table stays sparse on the way in.",
+            _svd,
+            (preset("svd.components", "How many to keep.", 1, 5000, whole=True),),
+            memory=_bytes_of_factors(lambda facts: facts.rows + facts.columns),
+        ),
+        _selector(
+            "chi2", "Keeps the columns whose counts depend most on the class; signed ones are rescaled.", CLASSIFICATION
+        ),
+        _selector("anova", "Keeps the columns whose means depend most on the target."),
+        _selector("mutual_info", "Keeps the columns that share most information with the target."),
+        Entry(
+            "backward",
+            "Removes the column that the model misses least, again and again; it fits once for each.",
+            _backward,
+            (
+                preset(
+                    "backward.count",
+                    "How many columns to keep; auto goes by the threshold.",
+                    1,
+                    _MOST_ELIMINATED,
+                    whole=True,
+                ),
+                Setting(
+                    "backward.threshold",
+                    0.01,
+                    Number(0, 10),
+                    "The rise in loss, as a share of the best, that is accepted.",
+                ),
+                word(
+                    "backward.method",
+                    "Find the least missed by shuffling each column, or by refitting without it.",
+                    "shuffle",
+                    "refit",
+                ),
+                whole("backward.rows", 8000, 50, 10**8, "The most training rows on which columns are judged."),
+            ),
+            objection=_few_enough,
+            traits=traits("judged"),
         ),
     ],
 )

@@ -1,4 +1,4 @@
-"""Metrics and folds. The metrics are computed in `engine.evaluation.metrics`; a `loss` is better when lower."""
+"""Metrics and folds. The metrics are computed in `engine.steps.metrics`; a `loss` is better when lower."""
 
 from engine.catalog.entry import CLASSIFICATION, Entry, Setting, one_of, traits
 from engine.catalog.values import Number
@@ -25,6 +25,16 @@ METRIC = one_of(
         Entry("average_precision", "The area under the precision-recall curve.", tasks=CLASSIFICATION),
         Entry("log_loss", "How surprising the true classes are; lower is better.", tasks=CLASSIFICATION, traits=_LOSS),
         Entry("mcc", "The correlation between true and predicted classes.", tasks=CLASSIFICATION),
+        Entry(
+            "cost",
+            "The mean cost of the mistakes, for each row; lower is better.",
+            parameters=(
+                Setting("cost.fp", 1.0, Number(0, 1e12), "The cost of a false positive."),
+                Setting("cost.fn", 1.0, Number(0, 1e12), "The cost of a false negative."),
+            ),
+            tasks=_BINARY,
+            traits=_LOSS,
+        ),
         Entry("rmse", "The root of the mean squared error; lower is better.", tasks=_REGRESSION, traits=_LOSS),
         Entry("mae", "The mean absolute error; lower is better.", tasks=_REGRESSION, traits=_LOSS),
         Entry("rmsle", "The RMSE of the logarithms; lower is better.", tasks=_REGRESSION, traits=_LOSS),

@@ -46,6 +46,17 @@ class Number:
 
 
 @dataclass(frozen=True)
+class Numbers:
+    each: Number
+    least: int = 0
+
+    def parse(self, key: str, value: Any) -> tuple[Any, ...]:
+        if not self.least <= len(items := as_list(value)) <= 100:
+            raise InputError(f"{key} takes from {self.least} to 100 numbers, such as 2,1.")
+        return tuple(self.each.parse(f"Each of {key}", item) for item in items)
+
+
+@dataclass(frozen=True)
 class OneOf:
     names: tuple[str, ...]
 

@@ -14,11 +14,13 @@ _LONGEST_CELL = 1000
 
 def page(sheet: Sheet, names: Sequence[str], rows: range, digits: int) -> Page:
     part = slice(rows.start, rows.stop)
-    cells = {name: _texts(sheet.columns[name][part], digits) for name in names}
+    cells = {name: cell_texts(sheet.columns[name][part], digits) for name in names}
     return Page(range(sheet.rows)[part], sheet.numbers[part].tolist(), cells)
 
 
-def _texts(values: Any, digits: int) -> list[str | None]:
+def cell_texts(values: Any, digits: int) -> list[str | None]:
+    """None for a gap."""
+
     def text(value: Any) -> str:
         match kind_of(values):
             case "number":

@@ -47,6 +47,10 @@ class NewRows:
                 classes = len(self.target.get("labels", ()))
                 yield frame, self.model.answer(columns) if len(frame) else np.empty((0, classes) if classes else 0)
 
+    def called(self, answers: np.ndarray) -> np.ndarray | None:
+        """Each row's class, under the model's threshold."""
+        return self.model.decide(answers) if answers.ndim == 2 else None
+
     def findings(self) -> list[Finding]:
         found = skipped_findings(self._skipped)
         for name, count in (+self._unseen).items():

@@ -22,7 +22,9 @@ def predict(
     writer, done = CsvWriter(output, raw), 0
     for frame, answers in rows.answers():
         kept = _kept_columns(keep, frame).reset_index(drop=True)
-        predicted = answer_columns(f"{name}_predicted" if name in kept else name, labels, answers, proba)
+        predicted = answer_columns(
+            f"{name}_predicted" if name in kept else name, labels, answers, rows.called(answers), proba
+        )
         writer.write(pd.concat([kept, pd.DataFrame(predicted)], axis=1))
         done += len(frame)
         tell(Progress(f"predicted {done:,} rows"))

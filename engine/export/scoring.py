@@ -10,13 +10,13 @@ from engine.data.conventions import Conventions
 from engine.data.loading import gather
 from engine.data.readers import open_rows
 from engine.errors import InputError, counted, listing
-from engine.evaluation.metrics import all_metrics, confusion
 from engine.export.new_rows import NewRows
 from engine.protocol import Finding
 from engine.recipe import Recipe
 from engine.source import Source
 from engine.steps.cells import is_gap, to_level
 from engine.steps.forms import read_target
+from engine.steps.metrics import confusion
 from engine.steps.parse import find_names
 
 
@@ -32,6 +32,7 @@ def score(rows: NewRows, labels_from: Source | None) -> dict[str, Any]:
         _labels(labels_from, target["name"], len(answers)) if labels_from else pd.concat([cells for cells, _ in chunks])
     )
     findings, classes = rows.findings(), list(target.get("labels", []))
+    called = rows.called(answers)
     if classes:
         y, strangers = _classes(truth, target, findings)
         classes, answers = classes + strangers, np.pad(answers, ((0, 0), (0, len(strangers))))
@@ -47,7 +48,7 @@ def score(rows: NewRows, labels_from: Source | None) -> dict[str, Any]:
                 "missing_target", target["name"], f"Left out {counted(int((~known).sum()), 'row')} without a label."
             )
         )
-    measured = all_metrics(y[known], answers[known], target.get("positive", 1))
+    measured = rows.model.combiner.scorer.all(y[known], answers[known], called if called is None else called[known])
     metrics = {name: None if np.isnan(measured[name]) else measured[name] for name in run["metrics"]}
     return {
         **{name: run[name] for name in ("task", "metric", "positive")},
@@ -55,7 +56,7 @@ def score(rows: NewRows, labels_from: Source | None) -> dict[str, Any]:
         "score": metrics[run["metric"]],
         "metrics": metrics,
         "classes": classes,
-        "confusion": confusion(y[known], answers[known]).tolist() if classes else [],
+        "confusion": [] if called is None else confusion(y[known], answers[known], called[known]).tolist(),
         "warnings": list(map(vars, findings)),
     }
 

@@ -10,16 +10,17 @@ import pandas as pd
 
 from engine.printable import printable
 from engine.steps.cells import to_numbers
-from engine.steps.combine import decide
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def answer_columns(name: str, labels: list[Any], answers: np.ndarray, with_probabilities: bool) -> dict[str, Any]:
+def answer_columns(
+    name: str, labels: list[Any], answers: np.ndarray, called: Any, with_probabilities: bool
+) -> dict[str, Any]:
     if not labels:
         return {name: answers}
     probabilities = {f"proba_{label}": answers[:, at] for at, label in enumerate(labels)}
-    return {name: pd.Index(labels)[decide(answers)]} | (probabilities if with_probabilities else {})
+    return {name: pd.Index(labels)[called]} | (probabilities if with_probabilities else {})
 
 
 class CsvWriter:

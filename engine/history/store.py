@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from engine.errors import LabError
@@ -13,6 +13,12 @@ _MIGRATIONS = (
     (
         "CREATE TABLE tables (path BLOB PRIMARY KEY, target TEXT NOT NULL, opened REAL NOT NULL)",
         "CREATE TABLE holdouts (key TEXT PRIMARY KEY, rows BLOB NOT NULL)",
+        "CREATE TABLE used_rows (content TEXT, target TEXT, rows BLOB, PRIMARY KEY (content, target))",
+        "CREATE TABLE looks (content TEXT, target TEXT, recipe TEXT, result TEXT, time REAL)",
+        "CREATE TABLE editing (place BLOB, target TEXT, recipe TEXT, baseline TEXT, PRIMARY KEY (place, target))",
+        """CREATE TABLE runs (
+            content TEXT, target TEXT, recipe TEXT, place BLOB, number INTEGER, scores TEXT, change TEXT,
+            name TEXT, starred INTEGER, time REAL, UNIQUE (content, target, recipe))""",
     ),
 )
 
@@ -31,14 +37,6 @@ class History:
             rows = database.execute("SELECT path, target FROM tables ORDER BY opened DESC LIMIT 100").fetchall()
         found = ((path.decode(errors="surrogateescape"), target) for path, target in rows)
         return [(path, target) for path, target in found if Path(path).exists()][:most]
-
-    def holdout(self, key: str, draw: Callable[[], bytes]) -> bytes:
-        """The rows stored under a key, drawn only the first time."""
-        with self.transaction() as database:
-            if found := database.execute("SELECT rows FROM holdouts WHERE key = ?", (key,)).fetchone():
-                return bytes(found[0])
-            database.execute("INSERT INTO holdouts VALUES (?, ?)", (key, rows := draw()))
-            return rows
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

@@ -11,9 +11,9 @@ from engine.protocol import Finding
 class Stage:
     name: str
     blueprint: Blueprint
-    # Stands for the blueprint in keys, where only a part of it can matter on these rows.
-    effect: Any = None
+    effect: Any = None  # stands for the blueprint in keys, where only a part of it can matter on these rows
     worth_keeping: bool = False
+    idle: bool = False  # it changes none of the rows being cross-validated, and is there for new ones
 
     @property
     def identity(self) -> Any:
@@ -25,6 +25,7 @@ class MemberPlan:
     name: str
     row_stages: tuple[Stage, ...]  # treat each row by itself, so they run once for all folds
     fold_stages: tuple[Stage, ...]  # learn from rows; the last is the model
+    full_size: int | None = None  # its trees or members, if it can answer from the first so many
 
     @property
     def pipeline(self) -> Blueprint:
@@ -35,11 +36,23 @@ class MemberPlan:
 class Plan:
     parse: Blueprint
     members: tuple[MemberPlan, ...]
-    ensemble: Blueprint
-    metric: str
+    combiner: Blueprint
+    nested: bool  # whether the combiner learns from inner folds, instead of from the other folds' kept answers
     target: dict[str, Any]
     folding: dict[str, Any]
     findings: list[Finding]
+
+    @property
+    def scorer(self) -> Blueprint:
+        return self.combiner.arguments["scorer"]
+
+    @property
+    def metric(self) -> str:
+        return self.scorer.arguments["metric"]
+
+    @property
+    def sizes(self) -> tuple[int | None, ...]:
+        return self.combiner.arguments["sizes"]
 
     @property
     def pipeline(self) -> Blueprint:
@@ -47,8 +60,8 @@ class Plan:
         model = make(
             ".model.Classifier" if "levels" in self.target else ".model.Regressor",
             members=[(member.name, member.pipeline) for member in self.members],
-            ensemble=self.ensemble,
+            combiner=self.combiner,
             target=self.target,
-            folding=self.folding,
+            **self.folding,
         )
         return chain(parse=self.parse, model=model)

@@ -10,7 +10,7 @@ from engine.source import Source
 
 
 class Request:
-    # An async function of the workspace, the request and a `Tell`. By name, so that a request imports only what it needs.
+    # An async function of the workspace, the request and a `Tell`. By name, so that it is imported on demand.
     handler: ClassVar[str]
 
 

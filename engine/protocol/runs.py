@@ -1,11 +1,14 @@
 """Cross-validating a recipe."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from engine.catalog.entry import Facts
 from engine.protocol.base import Experiment, Finding, Request
+from engine.protocol.history import RunRecord
 from engine.recipe import Recipe
+
+Counts = list[list[int]]
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,9 @@ class Run(Request):
 
     handler = "engine.runtime.handlers.runs:run"
     experiment: Experiment
+    change: str | None = None  # how the history is to describe it; by default, against the run before
+    recorded: bool = True
+    by_size: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,24 @@ class Predictions(Request):
 
 
 @dataclass(frozen=True)
+class RevealHoldout(Request):
+    """Answered with `Holdout`, and counted as a look."""
+
+    handler = "engine.runtime.handlers.holdout:reveal"
+    experiment: Experiment
+
+
+@dataclass(frozen=True)
+class Holdout:
+    score: float | None
+    metrics: dict[str, float | None]
+    confusion: Counts
+    rows: int
+    looks: int  # at this table's holdout for this target, this one included
+    seen: bool  # whether some run has been trained or scored on its rows
+
+
+@dataclass(frozen=True)
 class MemberScore:
     name: str
     score: float | None
@@ -42,27 +66,65 @@ class MemberScore:
 
 
 @dataclass(frozen=True)
-class Report:
-    """A run's results so far. `fold_scores` has None for folds that are unfinished or cannot be scored."""
+class AtSize:
+    """Metrics of the first so many members or trees, as means over the folds."""
 
-    recipe: Recipe
+    size: int
+    training: dict[str, float | None]
+    validation: dict[str, float | None]
+    confusion: Counts
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """What the first member's reducer did in the first fold. Each pair is (before, after)."""
+
+    columns: tuple[int, int]
+    bytes: tuple[int, int]
+    fit_seconds: tuple[float | None, float]  # of the model alone; None until it has been run without the reducer
+    reducer_seconds: float
+    variance: list[float] = field(default_factory=list)  # the share explained by the first 1, 2, … components
+    elimination: list[tuple[int, float, list[str]]] = field(
+        default_factory=list
+    )  # columns left, loss, those just removed
+    kept: list[str] = field(default_factory=list)
+    projection: list[tuple[float, float, float]] = field(default_factory=list)  # two components, and the target
+
+
+@dataclass(frozen=True)
+class Report:
+    """A run's results so far."""
+
+    record: RunRecord
     facts: Facts
-    metric: str
     score: float | None
     spread: float | None
     metrics: dict[str, float | None]
-    fold_scores: list[float | None]
     folds_done: int
     guess: float | None  # the score of always guessing
     members: list[MemberScore]
     warnings: list[Finding]
     seconds: float
     holdout_rows: int
-    split: str  # equal for runs on the same rows and folds
     classes: list[Any] = field(default_factory=list)
     positive: Any = None
-    confusion: list[list[int]] = field(default_factory=list)
+    confusion: Counts = field(default_factory=list)
     points: list[tuple[float, float]] = field(default_factory=list)  # (actual, predicted) for some rows
+    chosen: dict[str, list[Any]] = field(default_factory=dict)  # the size, threshold or weights learned for each fold
+    sizes: list[AtSize] = field(default_factory=list)
+    reduction: Reduction | None = None
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.record.recipe
+
+    @property
+    def metric(self) -> str:
+        return self.record.metric
+
+    @property
+    def fold_scores(self) -> list[float | None]:
+        return self.record.fold_metrics[self.metric]
 
     def to_document(self) -> dict[str, Any]:
         plain = (
@@ -75,12 +137,19 @@ class Report:
             "confusion",
             "guess",
             "holdout_rows",
+            "chosen",
         )
+        reduction = self.reduction and {
+            name: value for name, value in vars(self.reduction).items() if name != "projection"
+        }
         return {
+            "run": self.record.number,
             "task": self.facts.task,
             "rows": self.facts.rows,
             **{name: getattr(self, name) for name in plain},
             "members": list(map(vars, self.members)),
+            "sizes": list(map(asdict, self.sizes)),
+            "reduction": reduction,
             "warnings": list(map(vars, self.warnings)),
             "seconds": self.seconds,
             "recipe": self.recipe.to_document(),

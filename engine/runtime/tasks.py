@@ -2,11 +2,12 @@
 
 import functools
 import itertools
+import pickle
 import time
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,17 @@ from engine.blueprint import Blueprint
 from engine.digest import digest
 from engine.errors import LabError
 from engine.planning.plan import Stage
+from engine.planning.splits import Split
 from engine.runtime.cache import Cache
 from engine.steps.columns import take
+from engine.steps.folds import fit_pipeline, splits_rows
+from engine.steps.reduce import size_of
+from engine.steps.step import Step
 
 # A larger matrix would push many smaller entries out of the cache.
 _MOST_KEPT_BYTES = 2**26
+_TRAINING_ROWS_SCORED = 2000
+_ROWS_PROJECTED = 800
 
 
 class RowsEvicted(LabError):
@@ -32,7 +39,7 @@ class Stored:
     cache: Cache
     key: str
 
-    @functools.lru_cache(maxsize=4)  # noqa: B019 - equal references share the value, which is the point
+    @functools.lru_cache(maxsize=2)  # noqa: B019 - equal references share the value, which is the point
     def load(self) -> Any:
         if (value := self.cache.get(self.key)) is None:
             raise RowsEvicted(f"The cache {self.cache.folder} is being emptied while the lab needs it.")
@@ -41,53 +48,94 @@ class Stored:
 
 @dataclass(frozen=True)
 class FoldAnswers:
-    answers: np.ndarray
+    staged: np.ndarray  # for the test rows, at each size
+    training: tuple[np.ndarray, np.ndarray] | None  # with several sizes: the same for some training rows, and their y
     columns: int
     seconds: float
+    details: dict[str, Any]
 
 
-def stage_keys(rows_key: str, fold: int, stages: Sequence[Stage]) -> list[str]:
+class Prepared(NamedTuple):
+    training: Any
+    testing: Any
+    details: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A fold's answers after the combiner."""
+
+    answers: np.ndarray
+    called: np.ndarray | None  # the predicted classes
+    combiner: Any  # fitted
+    chosen: dict[str, Any]
+
+
+def stage_keys(rows_key: str, split: Split, stages: Sequence[Stage]) -> list[str]:
     """Each stage's key covers the stages before it."""
-    keys = itertools.accumulate(stages, lambda key, stage: digest(key, stage.identity), initial=digest(rows_key, fold))
+    keys = itertools.accumulate(
+        stages, lambda key, stage: digest(key, stage.identity), initial=digest(rows_key, split.key)
+    )
     return list(keys)[1:]
 
 
-def fit_fold(rows: Stored, folds: Stored, fold: int, stages: Sequence[Stage], threads: int) -> FoldAnswers:
+def fit_fold(
+    rows: Stored, split: Split, stages: Sequence[Stage], sizes: Sequence[int | None], threads: int
+) -> FoldAnswers:
     start = time.perf_counter()
-    y, splits = folds.load()
-    train, test = splits[fold]
     with warnings.catch_warnings(action="ignore"):
-        training, testing = _prepared(
-            rows, (train, test), y[train], stages[:-1], stage_keys(rows.key, fold, stages)[:-1]
-        )
-        answers = stages[-1].blueprint.create(threads).fit(training, y[train]).predict(testing)
-    if not np.isfinite(answers).all():
+        training, testing, details = _prepared(rows, split, stages[:-1], stage_keys(rows.key, split, stages)[:-1])
+        prepared = time.perf_counter()
+        learner = stages[-1].blueprint.create(threads).fit(training, split.y, split.ties)
+        details = details | learner.details() | {"fit_seconds": time.perf_counter() - prepared}
+        staged = learner.staged(testing, sizes)
+        some = np.arange(0, len(split.y), len(split.y) // _TRAINING_ROWS_SCORED + 1)
+        on_training = (learner.staged(take(training, some), sizes), split.y[some]) if len(sizes) > 1 else None
+    if not np.isfinite(staged).all():
         raise ValueError("it predicted values that are not finite")
-    return FoldAnswers(answers, training.shape[1], time.perf_counter() - start)
+    if split.detailed:
+        details |= {"after": size_of(training), "model_bytes": len(pickle.dumps(learner)) - len(pickle.dumps(Step()))}
+        if details.get("projects"):
+            details["projection"] = testing[projected_rows(len(split.test)), :2]
+    return FoldAnswers(staged, on_training, training.shape[1], time.perf_counter() - start, details)
 
 
-def _prepared(
-    rows: Stored, fold: tuple[Any, Any], y: np.ndarray, stages: Sequence[Stage], keys: list[str]
-) -> tuple[Any, Any]:
-    """The fold's training and test rows after these stages, from the latest one that the cache holds."""
+def projected_rows(count: int) -> slice:
+    return slice(None, None, count // _ROWS_PROJECTED + 1)
+
+
+def _prepared(rows: Stored, split: Split, stages: Sequence[Stage], keys: list[str]) -> Prepared:
+    """The split's training and test rows after these stages, from the latest one that the cache holds."""
     if not stages:
-        return take(rows.load(), fold[0]), take(rows.load(), fold[1])
+        return Prepared(take(rows.load(), split.train), take(rows.load(), split.test), {})
     if stages[-1].worth_keeping and (kept := rows.cache.get(keys[-1])):
         return kept
-    training, testing = _prepared(rows, fold, y, stages[:-1], keys[:-1])
-    step = stages[-1].blueprint.create()
-    result = step.fit_transform(training, y), step.transform(testing)
-    if stages[-1].worth_keeping and 8 * result[0].size < _MOST_KEPT_BYTES:
+    training, testing, details = _prepared(rows, split, stages[:-1], keys[:-1])
+    step, start = stages[-1].blueprint.create(), time.perf_counter()
+    training = step.fit_transform(training, split.y, *[split.ties] * splits_rows(step))
+    if hasattr(step, "details"):
+        details = details | step.details() | {"reducer_seconds": time.perf_counter() - start}
+    result = Prepared(training, step.transform(testing), details)
+    if stages[-1].worth_keeping and size_of(training)[1] < _MOST_KEPT_BYTES:
         rows.cache.offer(keys[-1], result)
     return result
 
 
 def fit_member(rows: Stored, pipeline: Blueprint, threads: int) -> Any:
     with warnings.catch_warnings(action="ignore"):
-        return pipeline.create(threads).fit(*rows.load())
+        return fit_pipeline(pipeline.create(threads), *rows.load())
 
 
-def combine_fold(ensemble: Blueprint, others: np.ndarray, y: np.ndarray, own: np.ndarray, threads: int) -> np.ndarray:
-    """Fits an ensemble on the other folds' answers, and applies it to this fold's."""
+def fit_combiner(combiner: Blueprint, kept: tuple[np.ndarray, ...], threads: int = 1) -> Any:
+    """`kept` are answers for rows that the members were not trained on, and those rows' targets."""
     with warnings.catch_warnings(action="ignore"):
-        return ensemble.create(threads).fit(others, y).predict(own)
+        return combiner.create(threads).fit(*kept)
+
+
+def decide_fold(blueprint: Blueprint, kept: tuple[np.ndarray, ...], staged: np.ndarray, threads: int = 1) -> Decision:
+    combiner = fit_combiner(blueprint, kept, threads)
+    answers = combiner.predict(combiner.at_size(staged))
+    chosen = {"size": combiner.size_} if isinstance(combiner.size, tuple) else {}
+    chosen |= {"threshold": combiner.threshold_} if combiner.threshold == "tune" else {}
+    chosen |= {"weights": combiner.ensemble_.weights_.tolist()} if hasattr(combiner.ensemble_, "weights_") else {}
+    return Decision(answers, combiner.decide(answers) if answers.ndim == 2 else None, combiner, chosen)

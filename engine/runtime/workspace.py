@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from engine.data.identity import fingerprint, table_key
 from engine.digest import digest
 from engine.folders import cache_folder, home_folder
+from engine.history.holdouts import Holdouts
+from engine.history.runs import RunLog
 from engine.history.store import History
 from engine.protocol import Experiment, TableSummary
+from engine.protocol.history import RunRecord
 from engine.recipe import Recipe
 from engine.runtime.cache import Cache
 from engine.runtime.scheduler import Scheduler
@@ -44,13 +47,31 @@ class Workspace:
     def __init__(self, workers: Workers) -> None:
         self.cache = Cache(cache_folder())
         self.history = History(home_folder())
+        self.runs, self.holdouts = RunLog(self.history), Holdouts(self.history)
         self.scheduler = Scheduler(workers, self.cache)
         self._thread = ThreadPoolExecutor(1)
         self._fingerprint = functools.lru_cache(maxsize=256)(fingerprint)
-        self._tables, self._problems, self._inputs = _Recent(2), _Recent(3), _Recent(4)
+        self._tables, self._problems, self._inputs = _Recent(2), _Recent(4), _Recent(4)
+        self._noted: set[str] = set()
 
     async def aside(self, function: Callable[..., T], *arguments: Any) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
+
+    def identify(self, source: Source) -> tuple[str, bytes]:
+        """A source's content, and the place under which the history finds it again when that has changed."""
+        content = self._fingerprint(source)
+        return content, (source.location if source.is_lasting else content).encode(errors="surrogateescape")
+
+    def record(self, experiment: Experiment, run: RunRecord, change: str | None) -> RunRecord:
+        return self.runs.record(*self.identify(experiment.source), experiment.target, run, change)
+
+    def note_use(self, problem: "Problem") -> None:
+        """Rows that a run has used are no longer a sealed holdout for any other."""
+        if problem.rows_key not in self._noted:
+            self.holdouts.note_use(
+                problem.table.content, problem.target.description["name"], problem.as_bits(problem.rows)
+            )
+            self._noted.add(problem.rows_key)
 
     def summary(self, source: Source, recipe: Recipe) -> TableSummary:
         key = digest("summary", table_key(self._fingerprint(source), recipe))
@@ -81,21 +102,21 @@ class Workspace:
         table = self.table(source, recipe)
 
         def posed() -> "Problem":
-            problem = pose(table, target, recipe, self.history)
+            problem = pose(table, target, recipe, self.holdouts)
             if source.is_lasting:
                 self.history.remember_table(source.location, target)
             return problem
 
         return self._problems.get_or_make((table.key, target, posing_of(recipe)), posed)
 
-    def plan(self, experiment: Experiment) -> tuple["Problem", "Plan", list["Inputs"]]:
+    def plan(self, experiment: Experiment, by_size: bool = False) -> tuple["Problem", "Plan", list["Inputs"]]:
         from engine.planning.inputs import select_inputs, selection_of
         from engine.planning.resolve import resolve
 
         problem = self.problem(experiment)
 
         def inputs_for(recipe: Recipe) -> "Inputs":
-            key = (problem.table.key, problem.key, selection_of(recipe))
+            key = (problem.table.key, problem.rows_key, selection_of(recipe))
             return self._inputs.get_or_make(key, lambda: select_inputs(problem, recipe))
 
-        return problem, *resolve(experiment.recipe, problem, inputs_for)
+        return problem, *resolve(experiment.recipe, problem, inputs_for, by_size)

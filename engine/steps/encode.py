@@ -1,14 +1,13 @@
 """From categories to numbers."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import KFold
-from sklearn.preprocessing import TargetEncoder
 
 from .columns import Columns, fresh_name, level_counts, names_of, positions
-from .step import Step
+from .folds import Fold, Ties, inner_folds
+from .portable import Portable
 
 
 def seen_levels(values: pd.Categorical, most: int | None = None) -> dict[str | None, int]:
@@ -19,53 +18,82 @@ def seen_levels(values: pd.Categorical, most: int | None = None) -> dict[str | N
     return {levels[at]: position for position, at in enumerate(kept[counts[kept] > 0].tolist())}
 
 
-class Encode(Step):
-    """Turns categories of more than `leave_up_to` levels into numbers. The rest stay categories, for `Matrix`."""
+class Encode(Portable):
+    """Turns categories of more than `leave_up_to` levels into numbers. The rest stay categories, for `Matrix`.
 
-    def __init__(self, method: str, leave_up_to: int = 0, regression: bool = False, seed: int = 0) -> None:
+    With `holds_back`, the rows on which the model will stop early tell the other rows nothing.
+    """
+
+    splits_rows = True
+
+    def __init__(
+        self, method: str, leave_up_to: int = 0, classes: int = 0, seed: int = 0, holds_back: bool = False
+    ) -> None:
         self.method = method
         self.leave_up_to = leave_up_to
-        self.regression = regression
+        self.classes = classes
         self.seed = seed
+        self.holds_back = holds_back
 
-    def learn(self, columns: Columns, y: Any) -> None:
-        self.fit_transform(columns, y)
+    def fit(self, columns: Columns, y: Any, ties: Ties | None = None) -> Self:
+        self.fit_transform(columns, y, ties)
+        return self
 
-    def fit_transform(self, columns: Columns, y: Any = None) -> Columns:
+    def fit_transform(self, columns: Columns, y: Any, ties: Ties | None = None) -> Columns:
         seen = {name: seen_levels(columns[name]) for name in names_of(columns, "category")}
         self.levels_ = {name: levels for name, levels in seen.items() if len(levels) > self.leave_up_to}
         codes = self._codes(columns)
+        # A table has one row for each level, and a last one for levels never seen.
         if self.method == "target" and codes:
-            return self._with(columns, self._learn_from_target(codes, y))
-        # One row for each level, and a last one for levels never seen.
-        self.tables_ = {}
-        for name, levels in self.levels_.items():
-            shares = np.append(np.bincount(codes[name]) / len(codes[name]), 0)
-            self.tables_[name] = (shares if self.method == "frequency" else np.r_[0.0 : len(levels), -1])[:, None]
+            targets = (y[:, None] == np.arange(self.classes == 2, self.classes)) if self.classes else y[:, None]
+            self.tables_ = {name: _target_means(codes[name], len(self.levels_[name]), targets) for name in codes}
+            folds = self._inner_folds(y, ties)
+            return _with(
+                columns, {name: _cross_fitted(codes[name], len(self.levels_[name]), targets, folds) for name in codes}
+            )
+        shares = {name: np.append(np.bincount(codes[name]) / len(y), 0) for name in codes}
+        ranks = {name: np.r_[0.0 : len(levels), -1] for name, levels in self.levels_.items()}
+        self.tables_ = {
+            name: table[:, None] for name, table in (shares if self.method == "frequency" else ranks).items()
+        }
         return self.transform(columns)
 
     def transform(self, columns: Columns) -> Columns:
-        return self._with(columns, {name: self.tables_[name][codes] for name, codes in self._codes(columns).items()})
+        return _with(columns, {name: self.tables_[name][codes] for name, codes in self._codes(columns).items()})
 
     def _codes(self, columns: Columns) -> dict[str, np.ndarray]:
         return {name: positions(columns[name], levels) for name, levels in self.levels_.items()}
 
-    def _learn_from_target(self, codes: dict[str, np.ndarray], y: np.ndarray) -> dict[str, np.ndarray]:
-        """Training rows are encoded from the other inner folds, so that no row's value holds its own target."""
-        inner = KFold(min(5, len(y)), shuffle=True, random_state=self.seed)
-        encoder = TargetEncoder(target_type="continuous" if self.regression else "auto", cv=inner)
-        encoded = encoder.fit_transform(np.column_stack(list(codes.values())), y)
-        means = np.atleast_1d(encoder.target_mean_)
-        self.tables_ = {
-            name: np.vstack([np.column_stack(encoder.encodings_[at * len(means) : (at + 1) * len(means)]), means])
-            for at, name in enumerate(codes)
-        }
-        return dict(zip(codes, np.hsplit(encoded, len(codes)), strict=True))
+    def _inner_folds(self, y: np.ndarray, ties: Ties | None) -> list[Fold]:
+        folds = inner_folds(y, bool(self.classes), self.seed, ties)
+        if self.holds_back and folds:
+            return [(np.setdiff1d(train, folds[-1][1]) if len(folds) > 2 else train, test) for train, test in folds]
+        return folds
 
-    @staticmethod
-    def _with(columns: Columns, encoded: dict[str, np.ndarray]) -> Columns:
-        result = {name: values for name, values in columns.items() if name not in encoded}
-        for name, values in encoded.items():
-            for at in range(values.shape[1]):
-                result[name if values.shape[1] == 1 else fresh_name(f"{name}~{at}", columns)] = values[:, at]
-        return result
+
+def _target_means(codes: np.ndarray, levels: int, targets: np.ndarray) -> np.ndarray:
+    """Each level's mean, drawn towards the overall mean as `TargetEncoder` draws it, which cannot split by time."""
+    counts, columns = np.bincount(codes, minlength=levels + 1), []
+    with np.errstate(all="ignore"):
+        for target in targets.T.astype(float):
+            means = np.bincount(codes, target, levels + 1) / counts
+            within = np.bincount(codes, (target - means[codes]) ** 2, levels + 1) / counts
+            trust = target.var() * counts / (target.var() * counts + within)
+            columns.append(np.where(np.isnan(trust), target.mean(), trust * means + (1 - trust) * target.mean()))
+    return np.column_stack(columns)
+
+
+def _cross_fitted(codes: np.ndarray, levels: int, targets: np.ndarray, folds: list[Fold]) -> np.ndarray:
+    """Training rows are encoded from other rows, so that no row's value holds its own target."""
+    encoded = np.tile(targets[folds[0][0] if folds else slice(None)].mean(axis=0), (len(codes), 1))
+    for train, test in folds:
+        encoded[test] = _target_means(codes[train], levels, targets[train])[codes[test]]
+    return encoded
+
+
+def _with(columns: Columns, encoded: dict[str, np.ndarray]) -> Columns:
+    result = {name: values for name, values in columns.items() if name not in encoded}
+    for name, values in encoded.items():
+        for at in range(values.shape[1]):
+            result[name if values.shape[1] == 1 else fresh_name(f"{name}~{at}", columns)] = values[:, at]
+    return result

@@ -1,12 +1,15 @@
 """New columns made from the user's own."""
 
+import itertools
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.feature_selection import f_classif, f_regression
 
-from .cells import distinct
-from .columns import Columns, flags, fresh_name, names_of
+from .cells import LARGEST_NUMBER, distinct
+from .columns import Columns, block, categorical, flags, fresh_name, names_of
 from .forms import parse_cells
 from .step import Step
 
@@ -55,7 +58,7 @@ class DateParts(Step):
         for name in dates:
             stamps = pd.DatetimeIndex(columns[name])
             parts = {"days": days[name], "year": stamps.year, "month": stamps.month, "day": stamps.day}
-            for part, values in (parts | {"weekday": stamps.weekday, "hour": stamps.hour}).items():
+            for part, values in (parts | {"weekday": stamps.day_of_week, "hour": stamps.hour}).items():
                 result[fresh_name(f"{name}_{part}", result)] = np.asarray(values, dtype=float)
         pairs = [(later, earlier) for at, later in enumerate(dates) for earlier in dates[:at]]
         for later, earlier in pairs[: self.MOST_DIFFERENCES]:
@@ -88,3 +91,54 @@ class Unskew(Step):
 
     def transform(self, columns: Columns) -> Columns:
         return columns | {name: np.sign(columns[name]) * np.log1p(np.abs(columns[name])) for name in self.skewed_}
+
+
+class Bins(Step):
+    """Adds a category for each number: the quantile bin in which it lies."""
+
+    def __init__(self, count: int = 5) -> None:
+        self.count = count
+
+    def learn(self, columns: Columns, y: Any) -> None:
+        self.edges_ = {}
+        for name in names_of(columns, "number"):
+            known = columns[name][~np.isnan(columns[name])]
+            if len(np.unique(known[:1000])) > self.count or len(np.unique(known)) > self.count:
+                self.edges_[name] = np.unique(np.quantile(known, np.arange(1, self.count) / self.count))
+
+    def transform(self, columns: Columns) -> Columns:
+        result = dict(columns)
+        for name, edges in self.edges_.items():
+            codes = np.where(np.isnan(columns[name]), -1, np.searchsorted(edges, columns[name]))
+            result[fresh_name(f"{name}_bin", columns)] = categorical(
+                codes, [f"{at + 1:02}" for at in range(len(edges) + 1)]
+            )
+        return result
+
+
+class Interactions(Step):
+    """Adds the product of each pair of the numbers that say most about the target, measured from their means."""
+
+    def __init__(self, columns: int = 8, regression: bool = False) -> None:
+        self.columns = columns
+        self.regression = regression
+
+    def learn(self, columns: Columns, y: Any) -> None:
+        names = [name for name in names_of(columns, "number") if pd.Series(columns[name]).std() > 0]
+        means = np.nanmean(block(columns, names), axis=0)
+        ranked = np.arange(len(names))
+        if len(names) > self.columns:
+            with warnings.catch_warnings(action="ignore"):
+                strength = (f_regression if self.regression else f_classif)(
+                    np.nan_to_num(block(columns, names) - means), y
+                )[0]
+            ranked = np.sort(np.argsort(-np.nan_to_num(strength), kind="stable")[: self.columns])
+        self.means_ = {names[at]: means[at] for at in ranked}
+
+    def transform(self, columns: Columns) -> Columns:
+        centred = {name: columns[name] - mean for name, mean in self.means_.items()}
+        pairs = itertools.combinations(centred, 2)
+        return columns | {
+            fresh_name(f"{a}×{b}", columns): np.clip(centred[a] * centred[b], -LARGEST_NUMBER, LARGEST_NUMBER)
+            for a, b in pairs
+        }

@@ -10,14 +10,18 @@ from .step import Step
 
 
 class Impute(Step):
-    """Fills numbers and categories, each by its own strategy; `columns` gives single columns theirs.
+    """Fills numbers and categories, each by its own strategy; `columns` gives some their own strategy and value.
 
     The strategy "keep" leaves the gaps of a column that had some in training, for the model or the encoder to learn
     from. In a column that had none they would be a value never seen, so they get the usual one.
     """
 
     def __init__(
-        self, numbers: str = "median", categories: str = "keep", value: float = 0, columns: dict[str, str] | None = None
+        self,
+        numbers: str = "median",
+        categories: str = "keep",
+        value: float = 0,
+        columns: dict[str, tuple[str, Any]] | None = None,
     ) -> None:
         self.numbers = numbers
         self.categories = categories
@@ -28,23 +32,29 @@ class Impute(Step):
         self.fills_ = {}
         for name in names_of(columns, "number", "category"):
             is_number = kind_of(columns[name]) == "number"
-            strategy = (self.columns or {}).get(name, self.numbers if is_number else self.categories)
+            usual = (self.numbers, self.value) if is_number else (self.categories, None)
+            strategy, value = (self.columns or {}).get(name, usual)
             gaps = pd.isna(columns[name])
             if strategy != "keep" or not gaps.any():
-                fill = (self._number if is_number else _level)(columns[name][~gaps], strategy)
+                fill = (
+                    value
+                    if strategy == "constant"
+                    else (_number if is_number else _level)(columns[name][~gaps], strategy)
+                )
                 if fill is not None:
                     self.fills_[name] = fill
 
     def transform(self, columns: Columns) -> Columns:
         return columns | {name: filled(columns[name], fill) for name, fill in self.fills_.items()}
 
-    def _number(self, known: np.ndarray, strategy: str) -> float:
-        if strategy == "constant" or not len(known):
-            return self.value
-        if strategy.endswith("frequent"):
-            values, counts = np.unique(known, return_counts=True)
-            return float(values[_by_frequency(counts, strategy)])
-        return float(np.mean(known) if strategy == "mean" else np.median(known))
+
+def _number(known: np.ndarray, strategy: str) -> float:
+    if not len(known):
+        return 0.0
+    if strategy.endswith("frequent"):
+        values, counts = np.unique(known, return_counts=True)
+        return float(values[_by_frequency(counts, strategy)])
+    return float(np.mean(known) if strategy == "mean" else np.median(known))
 
 
 def _level(known: pd.Categorical, strategy: str) -> str | None:

@@ -1,58 +1,96 @@
-"""The pipeline's last stage: the members and their ensemble, answering in the user's own labels and units."""
+"""The pipeline's last stage: the members and their combiner, answering in the user's own labels and units."""
 
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin, clone
 
-from .columns import take
-from .combine import decide
-from .folds import make_folds
+from .columns import Columns, categorical, take
+from .folds import Ties, fit_pipeline, make_folds
 from .forms import read_target
 from .portable import Portable
+
+
+def trainable(rules: Any, target: dict[str, Any], columns: Any, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Those of `rows` that `train_rows` lets through. It may read the target, and learns from these rows alone."""
+    if not rules.train_rows:
+        return rows
+    labels = target.get("labels")
+    if labels and (target["form"]["kind"] == "boolean" or isinstance(labels[0], str)):
+        values = categorical(y, target["levels"]).reorder_categories(sorted(target["levels"]))
+    else:
+        values = np.array(labels, float)[y] if labels else y
+    named: Columns = (columns if isinstance(columns, dict) else {}) | {target["name"]: values}
+    kept = rows[rules.holds(rules.train_rows, take(named, rows))]
+    if not len(kept):
+        raise ValueError("it leaves no row to train on")
+    return kept
 
 
 class _Model(Portable):
     """`members` are named pipelines that end in a `Learner`. `target` says how the target column is read."""
 
     def __init__(
-        self, members: list[tuple[str, Any]], ensemble: Any, target: dict[str, Any], folding: dict[str, Any]
+        self,
+        members: list[tuple[str, Any]],
+        combiner: Any,
+        target: dict[str, Any],
+        rules: Any,
+        folds: int = 5,
+        seed: int = 0,
     ) -> None:
         self.members = members
-        self.ensemble = ensemble
+        self.combiner = combiner
         self.target = target
-        self.folding = folding
+        self.rules = rules
+        self.folds = folds
+        self.seed = seed
 
     def fit(self, columns: Any, y: Any) -> Self:
         y = read_target(y, self.target)
         classify = "levels" in self.target
-        known = np.flatnonzero(y >= 0 if classify else np.isfinite(y))
-        if classify and len(known) < len(y):
-            raise ValueError(f"The target holds gaps, or labels other than {self.target['labels']}.")
-        columns, y = take(columns, known), y[known]
-        ensemble = clone(self.ensemble)
-        if ensemble.learns:
-            folds = make_folds(y, classify, **self.folding)
-            answers = [
-                np.array(
-                    [
-                        clone(member).fit(take(columns, train), y[train]).predict(take(columns, test))
-                        for _, member in self.members
-                    ]
-                )
+        if not (y >= 0 if classify else np.isfinite(y)).all():
+            raise ValueError(
+                "The target holds gaps" + (f", or labels other than {self.target['labels']}." if classify else ".")
+            )
+        ties, combiner = self.rules.ties(columns), clone(self.combiner)
+        kept: tuple[np.ndarray, ...] = ()
+        if self.combiner.learns:
+            folds = make_folds(y, classify, self.folds, self.seed, ties)
+            staged = [
+                [
+                    member[-1].staged(_prepared(member, take(columns, test)), self.combiner.sizes)
+                    for member in self._fitted(columns, y, ties, train)
+                ]
                 for train, test in folds
             ]
-            ensemble.fit(np.concatenate(answers, axis=1), np.concatenate([y[test] for _, test in folds]))
-        return self.adopt([clone(member).fit(columns, y) for _, member in self.members], ensemble)
+            kept = (np.concatenate(staged, axis=2), np.concatenate([y[test] for _, test in folds]))
+        return self.adopt(self._fitted(columns, y, ties, np.arange(len(y))), combiner.fit(*kept))
 
-    def adopt(self, members: list[Any], ensemble: Any) -> Self:
+    def adopt(self, members: list[Any], combiner: Any) -> Self:
         """Become fitted, from parts that were fitted elsewhere."""
         self.members_ = dict(zip((name for name, _ in self.members), members, strict=True))
-        self.ensemble_ = ensemble
+        self.combiner_ = combiner
+        for member in members:
+            member[-1].size_ = combiner.size_
         return self
 
     def answer(self, columns: Any) -> np.ndarray:
-        return self.ensemble_.predict(np.array([member.predict(columns) for member in self.members_.values()]))
+        return self.combiner_.predict(
+            np.array([member[-1].predict(_prepared(member, columns)) for member in self.members_.values()])
+        )
+
+    def _fitted(self, columns: Any, y: np.ndarray, ties: Ties, rows: np.ndarray) -> list[Any]:
+        rows = trainable(self.rules, self.target, columns, y, rows)
+        return [
+            fit_pipeline(clone(member), take(columns, rows), y[rows], take(ties, rows)) for _, member in self.members
+        ]
+
+
+def _prepared(member: Any, columns: Any) -> Any:
+    for _, step in member.steps[:-1]:
+        columns = step.transform(columns)
+    return columns
 
 
 class Classifier(ClassifierMixin, _Model):
@@ -65,10 +103,11 @@ class Classifier(ClassifierMixin, _Model):
         return self.answer(columns)
 
     def predict(self, columns: Any) -> np.ndarray:
-        return self.labels_for(self.answer(columns))
+        return self.classes_[self.decide(self.answer(columns))]
 
-    def labels_for(self, probabilities: np.ndarray) -> np.ndarray:
-        return self.classes_[decide(probabilities)]
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        """The position of each row's class, under the chosen threshold."""
+        return self.combiner_.decide(probabilities)
 
 
 class Regressor(RegressorMixin, _Model):

@@ -21,10 +21,17 @@ LOST_LEVELS = ("NA", "None")
 class Parse(Portable):
     """Finds each column by name, whatever the order and dtype, and reads it as `forms` says."""
 
-    def __init__(self, forms: dict[str, dict[str, Any]], layouts: Sequence[list[str]] = (), split: Any = None) -> None:
+    def __init__(
+        self,
+        forms: dict[str, dict[str, Any]],
+        layouts: Sequence[list[str]] = (),
+        split: Any = None,
+        fit_only: dict[str, dict[str, Any]] | None = None,
+    ) -> None:
         self.forms = forms
         self.layouts = layouts  # the training file's columns with and without the target, for rows that have no header
         self.split = split  # the step that cuts compound columns, whose parts are the categories that count
+        self.fit_only = fit_only  # the forms of columns, such as a group, that only fitting needs
 
     def fit(self, rows: Any, y: Any = None) -> Self:
         self.fit_transform(rows)
@@ -44,7 +51,8 @@ class Parse(Portable):
                     form["gap"] = lost[0]
                 elif lost:
                     form["lossy"] = lost
-        return columns
+        extra = self.fit_only or {}
+        return columns | {name: parse_column(values, extra[name]) for name, values in self.select(rows, extra).items()}
 
     def transform(self, rows: Any) -> Columns:
         tally = Tally()
@@ -82,16 +90,17 @@ class Parse(Portable):
         columns = self.split.transform(columns) if self.split else columns
         return {name: columns[name] for name in names_of(columns, "category") if name not in wholes}
 
-    def select(self, rows: Any) -> Columns:
+    def select(self, rows: Any, forms: dict[str, Any] | None = None) -> Columns:
+        forms = self.forms if forms is None else forms
         if not isinstance(rows, dict) or not all(hasattr(values, "dtype") for values in rows.values()):
             rows = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows)
         labels = list(rows)
         names = column_names(labels)
-        if self.forms.keys() - set(names) and all(isinstance(label, int) for label in labels):
+        if forms.keys() - set(names) and all(isinstance(label, int) for label in labels):
             fitting = (layout for layout in (*self.layouts, list(self.forms)) if len(layout) == len(names))
             names = next(fitting, [f"c{at + 1}" for at in range(len(names))])
-        found = find_names(self.forms, names)
-        if absent := [name for name in self.forms if name not in found]:
+        found = find_names(forms, names)
+        if absent := [name for name in forms if name not in found]:
             shown = ", ".join(map(repr, absent[:8])) + (f" and {len(absent) - 8} more" if len(absent) > 8 else "")
             raise ValueError(f"The model needs the column{'s' * (len(absent) > 1)} {shown}, which these rows lack.")
         columns = [values for _, values in rows.items()]

@@ -111,9 +111,7 @@ def test_another_scaler(engine, table_for):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_target_encoding(engine, table_for, task):
-    encoder = TargetEncoder(
-        cv=KFold(5, shuffle=True, random_state=0), target_type="continuous" if task == "regression" else "auto"
-    )
+    encoder = TargetEncoder(cv=folds_for(task), target_type="continuous" if task == "regression" else "auto")
     pipeline = by_hand(task, "lightgbm", encoder=encoder)
     table = table_for(task)
     if task == "binary":  # so that both sides take the same class's share

@@ -8,7 +8,7 @@ import pandas as pd
 from engine.export.tables import CsvWriter, answer_columns
 from engine.files import users_file
 from engine.protocol import Predictions, Tell
-from engine.runtime.handlers.runs import cross_validate
+from engine.runtime.validation import cross_validate
 from engine.runtime.workspace import Workspace
 from engine.steps.columns import fresh_name
 
@@ -16,11 +16,11 @@ from engine.steps.columns import fresh_name
 async def predictions(workspace: Workspace, request: Predictions, tell: Tell) -> pd.DataFrame | None:
     """The index holds each row's position in the source."""
     results = await cross_validate(workspace, request.experiment, tell)
-    problem, (rows, folds, answers) = results.problem, results.out_of_fold()
-    labels, y = problem.target.labels, problem.y[rows]
-    columns = {"fold": folds + 1, "actual": np.array(labels)[y] if labels else y}
-    columns |= answer_columns("prediction", labels, answers, with_probabilities=True)
-    frame = pd.DataFrame(columns, index=problem.table.positions[problem.rows[rows]])
+    problem, kept = results.problem, results.out_of_fold()
+    labels = problem.target.labels
+    columns = {"fold": kept.folds + 1, "actual": np.array(labels)[kept.y] if labels else kept.y}
+    columns |= answer_columns("prediction", labels, kept.answers, kept.called, with_probabilities=True)
+    frame = pd.DataFrame(columns, index=problem.table.positions[problem.rows[kept.rows]])
     if request.path is None:
         return frame
     with users_file(Path(request.path)) as file:

@@ -4,7 +4,7 @@ from sklearn import metrics
 
 from engine.catalog.scoring import metrics_for
 from engine.evaluation.holdout import draw_holdout
-from engine.evaluation.metrics import all_metrics
+from engine.steps.metrics import Scorer
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -27,15 +27,18 @@ def test_classification_metrics_equal_scikit_learns(classes, positive, seed):
         "roc_auc": metrics.roc_auc_score(truth, scores),
         "average_precision": metrics.average_precision_score(truth, scores),
         "log_loss": metrics.log_loss(y, probabilities),
+        "cost": np.mean(2 * (y != positive) * (predicted == positive) + 5 * (y == positive) * (predicted != positive)),
         "mcc": metrics.matthews_corrcoef(y, predicted),
     }
     names = metrics_for("binary" if binary else "multiclass")
-    assert all_metrics(y, probabilities, positive) == pytest.approx({name: expected[name] for name in names})
+    assert Scorer("cost", positive, (2, 5)).all(y, probabilities) == pytest.approx(
+        {name: expected[name] for name in names}
+    )
 
 
 def test_regression_metrics_equal_scikit_learns():
     y, predicted = np.random.default_rng(0).lognormal(size=(2, 50))
-    assert all_metrics(y, predicted) == pytest.approx(
+    assert Scorer("").all(y, predicted) == pytest.approx(
         {
             "rmse": metrics.root_mean_squared_error(y, predicted),
             "mae": metrics.mean_absolute_error(y, predicted),
@@ -46,9 +49,9 @@ def test_regression_metrics_equal_scikit_learns():
 
 
 def test_what_cannot_be_computed_is_not_zero():
-    found = all_metrics(np.zeros(4, int), np.tile([0.9, 0.1], (4, 1)))
+    found = Scorer("").all(np.zeros(4, int), np.tile([0.9, 0.1], (4, 1)))
     assert all(np.isnan(found[name]) for name in ("roc_auc", "precision", "recall", "mcc"))
-    assert np.isnan(all_metrics(np.array([-5.0, 1.0]), np.ones(2))["rmsle"])
+    assert np.isnan(Scorer("").all(np.array([-5.0, 1.0]), np.ones(2))["rmsle"])
 
 
 def test_holdout_is_stratified_nested_and_leaves_each_class_a_row():

@@ -1,0 +1,74 @@
+"""Ways to make one answer from the members' answers, which come stacked as (member, row) or (member, row, class).
+
+Those that learn are fitted on answers for rows that the members were not trained on.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+
+from .metrics import merit
+from .portable import Portable
+
+
+class Vote(Portable):
+    """With `hard`, each member names one class, and the shares of the vote stand for probabilities."""
+
+    learns = False
+
+    def __init__(self, weights: Any = None, hard: bool = False) -> None:
+        self.weights = weights
+        self.hard = hard
+
+    def predict(self, answers: np.ndarray) -> np.ndarray:
+        return np.average(
+            np.eye(answers.shape[2])[answers.argmax(axis=2)] if self.hard else answers, axis=0, weights=self.weights
+        )
+
+
+class Greedy(Portable):
+    """Adds, with replacement, the member that helps the average most, and keeps the best average seen."""
+
+    learns = True
+
+    def __init__(self, scorer: Any, picks: int = 25) -> None:
+        self.scorer = scorer
+        self.picks = picks
+
+    def fit(self, answers: np.ndarray, y: np.ndarray) -> Self:
+        counts, total, best = np.zeros(len(answers)), np.zeros(answers.shape[1:]), None
+        for pick in range(1, self.picks + 1):
+            merits = merit(self.scorer.metric, [self.scorer.score(y, (total + own) / pick) for own in answers])
+            counts[merits.argmax()] += 1
+            total += answers[merits.argmax()]
+            if best is None or merits.max() > best + 1e-12:
+                best, self.weights_ = merits.max(), counts / pick
+        return self
+
+    def predict(self, answers: np.ndarray) -> np.ndarray:
+        return np.average(answers, axis=0, weights=self.weights_)
+
+
+class Stack(Portable):
+    learns = True
+
+    def __init__(self, meta: Any, scaler: Any = None) -> None:
+        self.meta = meta
+        self.scaler = scaler
+
+    def fit(self, answers: np.ndarray, y: np.ndarray) -> Self:
+        self.meta_ = clone(make_pipeline(self.scaler, self.meta) if self.scaler else self.meta).fit(
+            _side_by_side(answers), y
+        )
+        return self
+
+    def predict(self, answers: np.ndarray) -> np.ndarray:
+        return self.meta_.predict(_side_by_side(answers))
+
+
+def _side_by_side(answers: np.ndarray) -> np.ndarray:
+    if answers.ndim == 2:
+        return answers.T
+    return np.hstack(list(answers[:, :, 1:] if answers.shape[2] == 2 else answers))
