@@ -102,7 +102,9 @@ class LabApp(App[LabError | None]):
     def _open(self, experiment: Experiment) -> None:
         """A table and target that were open before come back with their runs."""
         source, target = experiment.source, experiment.target
-        session = self.sessions.setdefault((source, target), Session(source, target, experiment.recipe))
+        session = self.sessions.setdefault(
+            (source, target), Session(source, target, experiment.recipe, restores=experiment.recipe == Recipe())
+        )
         session.edit(session.recipe.with_reading_of(experiment.recipe))
         self._go_to(LabScreen(self.bridge, session))
 

@@ -13,6 +13,8 @@ _DATA = f"a file, - for standard input, openml:NAME_OR_ID or sample:NAME ({', '.
 _COMMANDS = {
     "inspect": "show how a file is read, and each column's kind",
     "run": "cross-validate one recipe, and export it",
+    "compare": "run several values of an option, each against the first",
+    "history": "list a table's runs",
     "predict": "write a model's predictions for new rows as CSV",
     "score": "measure a model on a labelled file",
 }
@@ -38,7 +40,7 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         description=_COMMANDS[command]
         if command
         else f"Explore a table with machine learning.\n\ncommands:\n{commands}",
-        epilog=_keys() if command == "run" else None if command else _EXAMPLES,
+        epilog=_keys() if command in ("run", "compare") else None if command else _EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
@@ -57,6 +59,19 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         case "run":
             add("--export", metavar="FILE", help="fit on all rows, and save with joblib")
             add("--predictions", metavar="FILE", help="save the out-of-fold predictions as CSV")
+            add(
+                "--reveal-holdout",
+                action="store_true",
+                help="also score the rows that were set aside; looks are counted",
+            )
+        case "compare":
+            add(
+                "--vary",
+                metavar="KEY=A,B,A+B",
+                action="append",
+                required=True,
+                help="+ makes a list, LOW..HIGH a range; twice gives a grid",
+            )
         case "predict":
             add("-o", "--output", metavar="FILE", help="default: standard output")
             add("--proba", action="store_true", help="add each class's probability")
@@ -77,6 +92,7 @@ def _at_least_one(text: str) -> int:
 
 def _keys() -> str:
     lines = [
-        f"  {option.key:<15} {', '.join(map(as_text, option.choices)) or option.help}" for option in catalog.OPTIONS
+        f"  {option.key.replace('*', 'COL'):<19} {', '.join(map(as_text, option.choices)) or option.help}"
+        for option in (*catalog.OPTIONS, *catalog.PER_COLUMN)
     ]
     return "\n".join(["keys for --set:", *lines])

@@ -7,6 +7,7 @@ import tempfile
 import weakref
 from collections.abc import Mapping
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
 from engine import protocol
@@ -14,8 +15,12 @@ from engine.client import Client
 from engine.errors import InputError
 from engine.files import output_path
 from engine.protocol import Experiment, Report
+from engine.protocol.history import ListRuns
+from engine.protocol.runs import Holdout, RevealHoldout
+from engine.protocol.sweeps import Sweep, variants_of
 from engine.recipe import Recipe
 from engine.source import Source
+from engine.verdicts import judge
 from lab.progress import ProgressLine
 
 if TYPE_CHECKING:
@@ -28,7 +33,8 @@ class Run:
     """One cross-validated recipe. Its attributes are the fields of `lab run --json`."""
 
     def __init__(self, bench: "Bench", experiment: Experiment, report: Report) -> None:
-        self._bench, self._experiment, self._document = bench, experiment, report.to_document()
+        self._bench, self._experiment = bench, experiment
+        self._record, self._document = report.record, report.to_document()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self._document:
@@ -40,6 +46,10 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.metric}={self.score}>"
+
+    def save_recipe(self, path: str | os.PathLike[str]) -> None:
+        """As TOML, for `--recipe`."""
+        self._experiment.recipe.save(output_path(Path(path), self._experiment.source.location))
 
     def predictions(self) -> "pd.DataFrame":
         """Out-of-fold predictions in the table's order and on its index, for the rows that were cross-validated."""
@@ -67,6 +77,29 @@ class Bench:
         """Cross-validates a recipe: the keys of `--set`, on top of those given to `open`."""
         experiment = Experiment(self._source, self._target, _recipe(recipe, self._recipe).with_(settings))
         return Run(self, experiment, self._ask(protocol.Run(experiment)))
+
+    def compare(self, baseline: Run | None = None, *runs: Run, **varied: Any) -> Any:
+        """`compare(base, run)` gives a `Verdict`, and with more runs a list of them, one for each.
+
+        `compare(impute=["median", "mean"])` runs each value, on top of a run's recipe if one is given, and returns
+        the rows of `lab compare --json` as objects. Two keys give a grid.
+        """
+        if varied and not runs:
+            experiment = baseline._experiment if baseline else Experiment(self._source, self._target, self._recipe)
+            comparison = self._ask(Sweep(experiment, variants_of(experiment.recipe, varied)))
+            return [SimpleNamespace(**row) for row in comparison.to_document()["runs"]]
+        if baseline is None or not runs or varied:
+            raise InputError("compare takes a baseline and other runs, or values such as impute=['median', 'mean'].")
+        verdicts = [judge(run._record, baseline._record, comparisons=len(runs)) for run in runs]
+        return verdicts if len(runs) > 1 else verdicts[0]
+
+    def reveal_holdout(self, run: Run) -> Holdout:
+        """Scores a run's recipe on the rows that were set aside. Every look is counted."""
+        return self._ask(RevealHoldout(run._experiment))
+
+    def history(self) -> list[dict[str, Any]]:
+        """The rows of `lab history --json`, for this target."""
+        return [run.to_document() for run in self._ask(ListRuns(self._source, self._target))]
 
     def export(self, run: Run, path: str | os.PathLike[str]) -> Path:
         """Fits a run's recipe on all rows, and saves it with joblib."""

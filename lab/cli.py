@@ -14,6 +14,9 @@ from engine.client import Client
 from engine.errors import InputError, LabError
 from engine.files import output_path, users_file
 from engine.printable import printable
+from engine.protocol.history import ListRuns
+from engine.protocol.runs import RevealHoldout
+from engine.protocol.sweeps import Sweep, variants_of
 from engine.recipe import Recipe, assignments
 from engine.source import Source
 from lab import listings
@@ -77,12 +80,26 @@ def _run(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) 
     report = _ask(client, protocol.Run(experiment))
     if predictions:
         _ask(client, protocol.Predictions(experiment, predictions))
+    holdout = {"holdout": vars(_ask(client, RevealHoldout(experiment)))} if arguments.reveal_holdout else {}
     exported = _ask(client, protocol.Export(experiment, model)) if model else None
-    _show(arguments, report.to_document(), listings.scores)
+    _show(arguments, report.to_document() | holdout, listings.scores)
     if exported:
         _tell(
             *(finding.message for finding in exported.warnings), f"Exported {model}, fitted on {exported.rows:,} rows."
         )
+
+
+def _compare(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
+    source, variants = Source.named(arguments.data, resources), variants_of(recipe, assignments(arguments.vary))
+    experiment = protocol.Experiment(source, source.target(arguments.target), recipe)
+    client = resources.enter_context(Client(arguments.jobs))
+    _show(arguments, _ask(client, Sweep(experiment, variants)).to_document(), listings.comparison)
+
+
+def _history(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
+    source = Source.named(arguments.data, resources)
+    runs = _ask(resources.enter_context(Client(warm=False)), ListRuns(source, arguments.target))
+    _show(arguments, {"runs": [run.to_document() for run in runs]}, listings.history)
 
 
 def _new_rows(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> "NewRows":
@@ -128,4 +145,12 @@ def _tell(*messages: str) -> None:
         print(printable(message), file=sys.stderr)
 
 
-_COMMANDS = {"terminal": _terminal, "inspect": _inspect, "run": _run, "predict": _predict, "score": _score}
+_COMMANDS = {
+    "terminal": _terminal,
+    "inspect": _inspect,
+    "run": _run,
+    "compare": _compare,
+    "history": _history,
+    "predict": _predict,
+    "score": _score,
+}

@@ -5,8 +5,10 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from engine.errors import listing
 from engine.printable import printable
-from screens.wording import figure, how_read
+from engine.recipe import Recipe
+from screens.wording import bought, chosen, figure, how_read, interval, seal
 
 _MOST_CLASSES_SHOWN = 30
 
@@ -27,6 +29,15 @@ def scores(run: dict[str, Any]) -> Iterator[str]:
         yield f"folds: {' '.join(map(figure, run['fold_scores']))}; always guessing: {figure(run['guess'])}"
     if len(run.get("members", ())) > 1:
         yield "members: " + ", ".join(f"{member['name']} {figure(member['score'])}" for member in run["members"])
+    for name, values in run.get("chosen", {}).items():
+        yield f"{name} learned for each fold: {' '.join(map(chosen, values))}"
+    if reduction := run.get("reduction"):
+        yield "the reducer: " + "; ".join(bought(reduction))
+        if removed := [name for _, _, names in reduction["elimination"] for name in names]:
+            yield f"order of removal: {listing(removed, 30)}; kept: {listing(reduction['kept'], 30)}"
+    if shown := run.get("holdout"):
+        state = seal(shown["looks"], shown["seen"])
+        yield f"holdout: {run['metric']} {figure(shown['score'])} on {shown['rows']:,} rows; {state}"
     yield ""
     yield from _aligned([(name, figure(value)) for name, value in run["metrics"].items()], right=(1,))
     if 0 < len(run["classes"]) <= _MOST_CLASSES_SHOWN:
@@ -34,6 +45,28 @@ def scores(run: dict[str, Any]) -> Iterator[str]:
         rows = [(label, *counts) for label, counts in zip(run["classes"], run["confusion"], strict=True)]
         yield from _aligned([("true \\ predicted", *run["classes"]), *rows], right=range(1, len(rows) + 1))
     yield from _warnings(run)
+
+
+def comparison(sweep: dict[str, Any]) -> Iterator[str]:
+    rows = [("value", sweep["metric"], "difference", "95% interval", "verdict")]
+    for run in sweep["runs"]:
+        change = (
+            ("", "")
+            if run["verdict"] == "baseline"
+            else (figure(run["difference"], signed=True), interval(run["interval"]))
+        )
+        verdict = run.get("error") or run["verdict"] + ("" if run["paired"] else " (other rows or folds)")
+        rows.append((run["value"], figure(run["score"]), *change, verdict))
+    yield from _aligned(rows, right=(1, 2))
+
+
+def history(log: dict[str, Any]) -> Iterator[str]:
+    rows = [("run", "target", "metric", "score", "recipe")]
+    for run in log["runs"]:
+        recipe = f"{run['name']}: " * bool(run["name"]) + str(Recipe().with_document(run["recipe"]))
+        recipe += "" if run["current"] else " (the file has changed since)"
+        rows.append((f"{'*' * run['starred']}{run['run']}", run["target"], run["metric"], figure(run["score"]), recipe))
+    yield from _aligned(rows, right=(0, 3)) if log["runs"] else ["No runs yet."]
 
 
 def _warnings(document: dict[str, Any]) -> Iterator[str]:

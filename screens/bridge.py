@@ -17,6 +17,10 @@ class Bridge:
         self.client = client
         self.resources = resources  # closed when the lab ends
 
+    def tell(self, request: Request) -> None:
+        """For a request whose answer does not matter, and which must not be cancelled."""
+        self.client.send(request, lambda event: None)
+
     async def call(self, request: Request, on_progress: Callable[[Progress], Any] = lambda progress: None) -> Any:
         """The answer. Cancelling the caller cancels the request, and nothing more is heard of it."""
         if self.client.stopped:

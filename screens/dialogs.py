@@ -37,8 +37,8 @@ class Dialog(ModalScreen[T | None]):
         window.border_title, window.border_subtitle = plain(title), hint
         return window
 
-    def say(self, message: str, failed: bool = False) -> None:
-        self.query_one(".message", Static).set_class(failed, "failed").update(plain(message))
+    def say(self, *lines: str, failed: bool = False) -> None:
+        self.query_one(".message", Static).set_class(failed, "failed").update(Text("\n").join(map(plain, lines)))
 
 
 class Choices(OptionList):

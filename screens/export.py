@@ -8,17 +8,18 @@ from textual.widgets import Input, Label, Static
 
 from engine.errors import LabError
 from engine.files import output_path
-from engine.protocol import Experiment, Export, Exported
+from engine.protocol import Export, Exported
 from screens.bridge import Bridge
 from screens.dialogs import Dialog
+from screens.session import Session
 from screens.widgets.fields import Field
 from screens.wording import file_size
 
 
 class ExportDialog(Dialog[None]):
-    def __init__(self, bridge: Bridge, experiment: Experiment, title: str) -> None:
+    def __init__(self, bridge: Bridge, session: Session) -> None:
         super().__init__()
-        self.bridge, self.experiment, self.heading = bridge, experiment, title
+        self.bridge, self.experiment, self.heading = bridge, session.experiment, "Export"
         self.may_replace: Path | None = None
 
     def compose(self) -> ComposeResult:

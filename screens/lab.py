@@ -1,30 +1,38 @@
 """The Lab screen: the recipe on the left, its results on the right. A changed option starts the run."""
 
 import asyncio
+import contextlib
 import time
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Any
 
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import DataTable, Footer, OptionList, Static
 
 from engine import catalog
 from engine.errors import LabError
-from engine.protocol import Describe, Inspect, Run
+from engine.printable import printable
+from engine.protocol import Describe, Inspect, Report, Run
+from engine.protocol.history import ListRuns, LoadEditing
+from engine.protocol.mistakes import CompareRows
 from engine.recipe import Recipe
 from screens.bridge import Bridge
 from screens.dialogs import OptionDialog, SettingsDialog
-from screens.export import ExportDialog
 from screens.session import Session
 from screens.session_screen import SessionScreen
 from screens.text import plain
-from screens.widgets.recipe_rows import RecipeRows, Row
+from screens.widgets.matrix import Matrix
+from screens.widgets.recipe_rows import FORMULAS, RecipeRows, Row
 from screens.widgets.results import Results
 from screens.widgets.run_list import RunList
 
 # A run waits a moment for the next key: briefly after one press, longer while a key seems to be held.
 _PAUSE, _PAUSE_WHILE_HELD, _HELD_WITHIN = 0.05, 0.22, 0.2
+_REPEATS_TO_SETTLE = 5
 
 
 class LabScreen(SessionScreen):
@@ -33,14 +41,26 @@ class LabScreen(SessionScreen):
     AUTO_FOCUS = "RecipeRows"
     ALLOW_IN_MAXIMIZED_VIEW = "Footer"
     BINDINGS = [
+        Binding("b", "pin", "pin this run as the baseline", show=False),
+        Binding("R", "repeat", "settle an unclear verdict with five repeats", show=False),
+        Binding("s", "sweep", "sweep", tooltip="sweep: run all of this option's values"),
         Binding("u", "undo", "undo"),
         Binding("U", "redo", "redo", show=False),
+        Binding("g", "background", "keep this run going in the background, or stop that", show=False),
+        Binding("f", "open('formulas:FormulasDialog')", "formulas", show=False),
         Binding("p", "plot", "plot", tooltip="next plot or tab"),
-        Binding("m", "shares", "matrix: counts or row shares", show=False),
+        Binding("m", "matrix", "matrix: counts, row shares or change", show=False),
+        Binding("x", "open('mistakes:MistakesScreen')", "the worst rows", show=False),
+        Binding("c", "open('curves:CurvesScreen')", "curves, and the threshold", show=False),
+        Binding("v", "open('sizes:SizesScreen')", "scores by ensemble size", show=False),
+        Binding("d", "open('reduction:ReductionScreen')", "what the reducer did", show=False),
         Binding("r", "tab('runs')", "earlier runs", show=False),
         Binding("n", "tab('notes')", "notes on this run", show=False),
         Binding("z", "zoom", "zoom a pane", show=False),
-        Binding("e", "export", "export"),
+        Binding("H", "open('holdout:HoldoutDialog')", "reveal the holdout", show=False),
+        Binding("w", "open('recipe_files:SaveRecipeDialog')", "write the recipe to a file", show=False),
+        Binding("O", "open('recipe_files:OpenRecipeDialog')", "open a recipe file", show=False),
+        Binding("e", "open('export:ExportDialog')", "export"),
         Binding("escape", "back", "back to the recipe", show=False),
     ]
 
@@ -48,6 +68,7 @@ class LabScreen(SessionScreen):
         super().__init__(bridge, session)
         self.rows, self.results = RecipeRows(session.recipe), Results(session)
         self._last_edit: tuple[Row | None, float] = (None, 0.0)
+        self._in_background: dict[Recipe, Any] = {}
 
     def compose(self) -> ComposeResult:
         yield self.heading
@@ -59,11 +80,9 @@ class LabScreen(SessionScreen):
             yield self.results
         yield Footer()
 
-    def on_mount(self) -> None:
-        self.recipe_changed(pause=0)
-
     def on_screen_resume(self) -> None:
-        if self.rows.recipe != self.session.recipe:  # another screen has edited it
+        """On opening too. Another screen may have edited the recipe, or pinned or named a run."""
+        if self.rows.recipe != self.session.recipe or not self.results.has_class("stale"):
             self.recipe_changed(pause=0)
 
     def on_recipe_rows_explained(self, event: RecipeRows.Explained) -> None:
@@ -73,6 +92,7 @@ class LabScreen(SessionScreen):
         row, then = self._last_edit
         self._last_edit = (event.row, time.monotonic())
         held = row == event.row and time.monotonic() - then < _HELD_WITHIN
+        self.session.restores = False
         self.session.edit(
             self.rows.recipe, continuing=held and event.row.toggle is None and self.results.has_class("stale")
         )
@@ -80,20 +100,30 @@ class LabScreen(SessionScreen):
 
     @on(OptionList.OptionSelected, "RecipeRows")
     def open_details(self) -> None:
-        option, toggle, recipe = self.rows.row.option, self.rows.row.toggle, self.session.recipe
-        if option is None:
-            dialog = SettingsDialog("More settings", [other for other in catalog.OPTIONS if not other.label], recipe)
-        elif option.entries:
-            dialog = OptionDialog(
-                option, option.key, toggle.name if toggle else recipe[option.key], recipe, self.session.facts
+        row, recipe = self.rows.row, self.session.recipe
+        if row is FORMULAS:
+            self.action_open("formulas:FormulasDialog")
+        elif row.option is None:
+            self.app.push_screen(
+                SettingsDialog("More settings", [other for other in catalog.OPTIONS if not other.label], recipe),
+                self.adopt,
             )
+        elif row.option.entries:
+            name = row.toggle.name if row.toggle else recipe[row.option.key]
+            self.app.push_screen(OptionDialog(row.option, row.option.key, name, recipe, self.session.facts), self.adopt)
         else:
-            dialog = SettingsDialog(option.label, [option], recipe)
-        self.app.push_screen(dialog, self.adopt)
+            self.app.push_screen(SettingsDialog(row.option.label, [row.option], recipe), self.adopt)
 
     @on(OptionList.OptionSelected, "RunList")
     def return_to_run(self, event: OptionList.OptionSelected) -> None:
-        self.adopt(self.query_one(RunList).run_at(event.option_index).report.recipe)
+        self.adopt(self.query_one(RunList).listed[event.option_index].recipe)
+
+    @on(OptionList.OptionSelected, "#pairs")
+    def open_pair(self, event: OptionList.OptionSelected) -> None:
+        self._open_cell(self.results.pairs[event.option_index])
+
+    def on_data_table_cell_selected(self, event: DataTable.CellSelected) -> None:
+        self._open_cell(self.query_one(Matrix).cell)
 
     def adopt(self, recipe: Recipe | None) -> None:
         if recipe is not None:
@@ -102,30 +132,103 @@ class LabScreen(SessionScreen):
 
     def recipe_changed(self, pause: float) -> None:
         self.rows.show(self.session.recipe, self.session.facts)
-        if not self.session.run_of(self.session.recipe):
+        if not self.session.report_of(self.session.recipe):
             self.results.show_waiting()
         self.show_run(pause)
 
     @work(exclusive=True)
     async def show_run(self, pause: float) -> None:
         """Starting this again cancels the one before, so only the latest recipe is ever heard from."""
-        session, experiment = self.session, self.session.experiment
+        session = self.session
         try:
-            if not (run := session.run_of(experiment.recipe)):
+            if not session.runs:
+                await self._restore()
+            if not (report := session.report_of(session.recipe)):
                 await asyncio.sleep(pause)
-                run = session.numbered(await self.bridge.call(Run(experiment), self.results.show_progress))
-                session.runs.append(run)
-            session.last_shown = run
-            self.results.show(run)
+                self.bridge.tell(session.saving)
+                session.keep(report := await self.bridge.call(self._run(session.recipe), self.results.show_progress))
+            session.shown = report
+            self.results.show(report)
+            self.bridge.tell(session.saving)
         except LabError as error:
+            report = None
             self.results.show_problem(str(error))
-        try:
-            self.session.facts = await self.bridge.call(Describe(experiment))
-            session.table = await self.bridge.call(Inspect(experiment.source, experiment.recipe))
-        except LabError:
-            return  # the run has said why
+        with contextlib.suppress(LabError):  # the run has said why
+            await self._fill_in(report)
+
+    async def _restore(self) -> None:
+        session = self.session
+        runs = await self.bridge.call(ListRuns(session.source, session.target))
+        editing = await self.bridge.call(LoadEditing(session.source, session.target))
+        session.runs, session.outdated = [run for run in runs if run.current], [run for run in runs if not run.current]
+        if editing:
+            session.pinned = editing.baseline
+            if session.restores:
+                session.edit(editing.recipe)  # so that undo leads to the defaults
+                self.rows.show(session.recipe, session.facts)
+        session.restores = False
+
+    async def _fill_in(self, report: Report | None) -> None:
+        session, baseline = self.session, self.session.baseline
+        session.facts = await self.bridge.call(Describe(session.experiment))
+        session.table = await self.bridge.call(Inspect(session.source, session.recipe))
         self.heading.refresh()
         self.rows.show(self.rows.recipe, session.facts)
+        if report and baseline and baseline.recipe != report.recipe and baseline.split == report.record.split:
+            self.results.show(
+                report, await self.bridge.call(CompareRows(session.experiment_of(report.recipe), baseline.recipe))
+            )
+
+    def _run(self, recipe: Recipe) -> Run:
+        return Run(self.session.experiment_of(recipe), self.session.change_to(recipe))
+
+    @work(group="background")
+    async def run_aside(self, request: Run) -> None:
+        recipe = request.experiment.recipe
+        try:
+            self.session.keep(report := await self.bridge.call(request))
+            if self.session.report_of(self.session.recipe):
+                self.recipe_changed(pause=0)
+            self.query_one(RunList).show()
+            self.notify(f"Run {report.record.number} has ended.", markup=False)
+        except LabError as error:
+            self.notify(printable(error), severity="error", markup=False)
+        finally:
+            self._in_background.pop(recipe, None)
+
+    def action_background(self) -> None:
+        recipe = self.session.recipe
+        if recipe in self._in_background:
+            self._in_background.pop(recipe).cancel()
+            self.notify("This run now stops when you change an option.")
+        elif not self.session.report_of(recipe):
+            self._in_background[recipe] = self.run_aside(self._run(recipe))
+            self.notify("This run goes on while you try other things.")
+
+    def action_pin(self) -> None:
+        runs = self.query_one(RunList)
+        if run := runs.chosen if runs.has_focus else self.session.run_of(self.session.recipe):
+            self.session.pinned = run.recipe
+            self.recipe_changed(pause=0)
+
+    def action_repeat(self) -> None:
+        if baseline := self.session.baseline:
+            self.session.pinned = baseline.recipe.with_({"repeats": _REPEATS_TO_SETTLE})
+            self.run_aside(
+                replace(self._run(self.session.pinned), change=f"run {baseline.number}, {_REPEATS_TO_SETTLE} repeats")
+            )
+            self.adopt(self.session.recipe.with_({"repeats": _REPEATS_TO_SETTLE}))
+
+    def action_sweep(self) -> None:
+        self.action_open("sweep:SweepScreen", self.rows.row.option)
+
+    def action_open(self, screen: str, *arguments: Any) -> None:
+        """By name, so that a screen is imported when it is first opened."""
+        self.app.push_screen(resolve_name(f"screens.{screen}")(self.bridge, self.session, *arguments))
+
+    def _open_cell(self, cell: tuple[int, int]) -> None:
+        if self.results.report and self.results.report.recipe == self.session.recipe:
+            self.action_open("mistakes:MistakesScreen", cell)
 
     def action_undo(self) -> None:
         if self.session.undo():
@@ -143,8 +246,8 @@ class LabScreen(SessionScreen):
         self.minimize()
         self.results.open_tab(name)
 
-    def action_shares(self) -> None:
-        self.results.switch_shares()
+    def action_matrix(self) -> None:
+        self.results.next_matrix_view()
 
     def action_zoom(self) -> None:
         if self.maximized:
@@ -158,8 +261,3 @@ class LabScreen(SessionScreen):
     def action_back(self) -> None:
         self.minimize()
         self.rows.focus()
-
-    def action_export(self) -> None:
-        run = self.session.run_of(self.session.recipe)
-        title = f"Export run {run.number}" if run else "Export this recipe"
-        self.app.push_screen(ExportDialog(self.bridge, self.session.experiment, title))

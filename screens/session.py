@@ -1,18 +1,15 @@
 """The recipe being edited and the runs so far, apart from how they are drawn."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from engine.catalog.entry import Facts
 from engine.protocol import Experiment, Report, TableSummary
+from engine.protocol.history import Editing, RunRecord, SaveEditing
 from engine.recipe import Recipe
 from engine.source import Source
+from engine.verdicts import BASELINE, Verdict, judge
 
-
-@dataclass(frozen=True)
-class NumberedRun:
-    number: int
-    change: str  # from the run before it
-    report: Report
+_REPORTS_KEPT = 50
 
 
 @dataclass
@@ -20,16 +17,28 @@ class Session:
     source: Source
     target: str
     recipe: Recipe
-    runs: list[NumberedRun] = field(default_factory=list)
-    last_shown: NumberedRun | None = None
+    restores: bool = False  # whether the recipe is still to be taken from the history
+    runs: list[RunRecord] = field(default_factory=list)  # the earliest first
+    outdated: list[RunRecord] = field(default_factory=list)  # from before the file changed
+    pinned: Recipe | None = None
+    shown: Report | None = None  # the last finished run on the Lab screen
     table: TableSummary | None = None  # these two are known once the engine has read the table
     facts: Facts | None = None
+    _reports: dict[Recipe, Report] = field(default_factory=dict)
     _undone: list[Recipe] = field(default_factory=list)
     _earlier: list[Recipe] = field(default_factory=list)
 
     @property
     def experiment(self) -> Experiment:
-        return Experiment(self.source, self.target, self.recipe)
+        return self.experiment_of(self.recipe)
+
+    def experiment_of(self, recipe: Recipe) -> Experiment:
+        return Experiment(self.source, self.target, recipe)
+
+    @property
+    def saving(self) -> SaveEditing:
+        """The request that lets the next start go on from here."""
+        return SaveEditing(self.source, self.target, Editing(self.recipe, self.pinned))
 
     def edit(self, recipe: Recipe, continuing: bool = False) -> None:
         """`continuing` joins this to the last edit, so that a held key is undone in one step."""
@@ -53,18 +62,41 @@ class Session:
         self.recipe = source.pop()
         return True
 
-    def run_of(self, recipe: Recipe) -> NumberedRun | None:
-        return next((run for run in self.runs if run.report.recipe == recipe), None)
+    def note(self, run: RunRecord) -> None:
+        """Adds a run, or replaces the one of its number."""
+        self.runs = sorted(
+            [run, *(other for other in self.runs if other.number != run.number)], key=lambda own: own.number
+        )
+
+    def keep(self, report: Report) -> None:
+        self.note(report.record)
+        self._reports[report.recipe] = report
+        if len(self._reports) > _REPORTS_KEPT:
+            del self._reports[next(iter(self._reports))]
+
+    def run_of(self, recipe: Recipe | None) -> RunRecord | None:
+        return next((run for run in self.runs if run.recipe == recipe), None)
+
+    def report_of(self, recipe: Recipe) -> Report | None:
+        return self.numbered(self._reports[recipe]) if recipe in self._reports else None
+
+    def numbered(self, report: Report) -> Report:
+        """With the number and name that it has, or is about to get."""
+        known = self.run_of(report.recipe)
+        number = known.number if known else 1 + max((run.number for run in self.runs), default=0)
+        marks = {"change": known.change, "name": known.name} if known else {"change": self.change_to(report.recipe)}
+        return replace(report, record=replace(report.record, number=number, **marks))  # type: ignore[arg-type]
 
     def change_to(self, recipe: Recipe) -> str:
-        if self.last_shown is None:
-            return "first run"
-        return ", ".join(recipe.changes_from(self.last_shown.report.recipe))
+        before = self.shown.recipe if self.shown else self.runs[-1].recipe if self.runs else None
+        return ", ".join(recipe.changes_from(before)) or "the same recipe" if before else "first run"
 
-    def numbered(self, report: Report) -> NumberedRun:
-        return NumberedRun(len(self.runs) + 1, self.change_to(report.recipe), report)
+    @property
+    def baseline(self) -> RunRecord | None:
+        """The first run, until another is pinned."""
+        return self.run_of(self.pinned) or next(iter(self.runs), None)
 
-    def baseline_for(self, run: NumberedRun) -> NumberedRun | None:
-        """The first run on the same rows and folds."""
-        first = next((other for other in self.runs if other.report.split == run.report.split), None)
-        return first if first and first.number != run.number else None
+    def verdict(self, run: RunRecord, metric: str = "") -> Verdict | None:
+        if self.baseline is None or not run.complete:
+            return None
+        return BASELINE if run.recipe == self.baseline.recipe else judge(run, self.baseline, metric)

@@ -35,3 +35,31 @@ def how_read(read: dict[str, Any]) -> str:
 
 def file_size(size: int) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:,.0f} kB"
+
+
+def interval(ends: Any) -> str:
+    return f"({figure(ends[0], signed=True)}, {figure(ends[1], signed=True)})" if ends else ""
+
+
+def seconds(value: float) -> str:
+    return f"{value:.2f} s" if value < 10 else f"{value:,.0f} s"
+
+
+def chosen(value: Any) -> str:
+    """A size, a threshold or some weights."""
+    return "/".join(map(chosen, value)) if isinstance(value, list) else f"{value:.3g}"
+
+
+def bought(reduction: dict[str, Any]) -> list[str]:
+    """What a reducer changed, in the first fold."""
+    before, after = reduction["fit_seconds"]
+    before = "(not run without it)" if before is None else seconds(before)
+    return [
+        "columns {:,} → {:,}".format(*reduction["columns"]),
+        "memory " + " → ".join(map(file_size, reduction["bytes"])),
+        f"fit {before} → {seconds(after)}, after {seconds(reduction['reducer_seconds'])} to reduce",
+    ]
+
+
+def seal(looks: int, seen: bool) -> str:
+    return f"look {looks}" + ("; earlier runs have used its rows, so it may flatter" if seen else "")

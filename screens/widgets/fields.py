@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, VerticalGroup
+from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Input, Label
 
 from engine.catalog.entry import Setting
@@ -38,7 +38,7 @@ class Filter(Field):
         self.display = False
 
 
-class SettingsForm(VerticalGroup):
+class SettingsForm(VerticalScroll, can_focus=False, inherit_bindings=False):
     """One field for each setting."""
 
     BINDINGS = [Binding("down", "app.focus_next", "next field"), Binding("up", "app.focus_previous", "previous field")]

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from rich.text import Text
 from textual.widget import Widget
 
+from screens.text import plain
 from screens.widgets.ticks import padded, round_ticks
 
 Point = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]
 
-# Numbers of the 16 terminal colours, which every theme has.
-MAIN, FAINT = 6, 8
+# Numbers in the terminal's palette.
+MAIN, FAINT, SECOND = 6, 244, 3
 _MOST_POINTS = 2000
 
 
@@ -50,6 +51,11 @@ class Plot(Widget, can_focus=True):
         if chart != self.chart:
             self.chart = chart
             self.refresh()
+
+    def show_titled(self, chart: Chart) -> None:
+        """For a plot that has a border."""
+        self.border_title = plain(" · ".join(filter(None, (chart.title, chart.legend))))
+        self.show(chart)
 
     def render(self) -> Text:
         if self._drawn[0] != (self.chart, self.size):

@@ -9,20 +9,27 @@ from textual.message import Message
 from textual.widgets import OptionList
 
 from engine import catalog
-from engine.catalog.entry import Entry, Facts, Setting
+from engine.catalog.entry import Entry, Facts, Setting, wrong_task
+from engine.catalog.features import FEATURES, FORMULA
 from engine.catalog.values import AnyOf, as_text
+from engine.errors import counted
 from engine.recipe import Member, Recipe
 from screens.keys import UP_AND_DOWN
 
-_LABEL_WIDTH = 9
+_LABEL_WIDTH = 10
 
 
 @dataclass(frozen=True)
 class Row:
-    """An option, one toggle of an option, or (without either) the way to all other settings."""
+    """An option, one toggle of an option, or the way to a window."""
 
     option: Setting | None = None
     toggle: Entry | None = None
+    help: str = ""
+
+
+FORMULAS = Row(help="Enter: new columns, as expressions over the others.")
+MORE = Row(help="Enter: weights, size, groups, time, rows, columns to drop, the seed, and how the file is read.")
 
 
 def _rows() -> list[Row]:
@@ -32,7 +39,13 @@ def _rows() -> list[Row]:
             rows += (
                 [Row(option, entry) for entry in option.entries] if isinstance(option.values, AnyOf) else [Row(option)]
             )
-    return [*rows, Row()]
+        rows += [FORMULAS] * (option is FEATURES)
+    return [*rows, MORE]
+
+
+def _place(stop: Any) -> float:
+    """A word comes after the numbers."""
+    return 1e300 if isinstance(stop, str) else stop
 
 
 def name_of(item: Any) -> str:
@@ -52,7 +65,7 @@ class RecipeRows(OptionList):
         *UP_AND_DOWN,
         Binding("left,h", "step(-1)", "previous value", show=False),
         Binding("right,l", "step(1)", "change", key_display="←→", tooltip="next value"),
-        Binding("space", "flip", "flip", key_display="space", tooltip="turn on or off"),
+        Binding("space", "flip", "flip", show=False, key_display="space", tooltip="turn on or off"),
         Binding("o", "only", "only this model or feature", show=False),
         Binding("enter", "select", "details", key_display="enter", tooltip="all values, and parameters"),
     ]
@@ -122,11 +135,25 @@ class RecipeRows(OptionList):
         """The values that apply on one side of the present one, the nearest first."""
         value, choices = self.recipe[option.key], option.choices[::direction]
         if not option.entries:
-            return [stop for stop in choices if isinstance(value, str) or (stop - value) * direction > 0]
+            if self.facts and wrong_task(option.tasks, self.facts):
+                return []
+            return [stop for stop in choices if (_place(stop) - _place(value)) * direction > 0]
         return [name for name in choices[choices.index(value) + 1 :] if not self._why_not(option.entry(name))]
 
     def _why_not(self, entry: Entry) -> str:
         return entry.why_not(self.facts) if self.facts else ""
+
+    def _barred(self, row: Row) -> str:
+        """Why a row's value does not apply, or why it has no other that does."""
+        option, entry = row.option, self._entry(row)
+        if not option or not self.facts:
+            return ""
+        others = [self._why_not(other) for other in option.entries if other is not entry and not row.toggle]
+        return (
+            wrong_task(option.tasks, self.facts)
+            or (self._why_not(entry) if entry else "")
+            or (others[0] if others and all(others) else "")
+        )
 
     def _is_on(self, option: Setting, toggle: Entry) -> bool:
         return toggle.name in map(name_of, self.recipe[option.key])
@@ -137,20 +164,25 @@ class RecipeRows(OptionList):
     def _prompt(self, row: Row) -> Text:
         option, entry = row.option, self._entry(row)
         if option is None:
-            return Text("More…")
+            formulas = len(self.recipe.per_column(FORMULA))
+            return Text(
+                "More…"
+                if row is MORE
+                else " " * _LABEL_WIDTH + (f"+ {counted(formulas, 'formula')}" if formulas else "+ formula…")
+            )
         label = option.label if row.toggle in (None, *option.entries[:1]) else ""
         tuned = "*" if entry and any(self.recipe[own.key] != own.default for own in entry.parameters) else ""
-        style = "dim strike" if entry and self._why_not(entry) else ""
+        style = "dim" if self._barred(row) else ""
         if row.toggle:
             value = Text(f"[{'x' if self._is_on(option, row.toggle) else ' '}] {row.toggle.name}{tuned}", style)
         else:
             left, right = ("‹" if self._beyond(option, -1) else " "), ("›" if self._beyond(option, 1) else "")
             value = Text(f"{left} {as_text(self.recipe[option.key])}{tuned} {right}", style)
-        return Text.assemble(label.ljust(_LABEL_WIDTH), value, no_wrap=True, overflow="ellipsis")
+        return Text.assemble(label.ljust(_LABEL_WIDTH), value, style=style, no_wrap=True, overflow="ellipsis")
 
     def _explain(self) -> None:
         entry, option = self._entry(self.row), self.row.option
-        reason = entry and self._why_not(entry)
+        reason = self._barred(self.row)
         subject = entry or option
-        help = subject.help if subject else "The task, columns to drop, the seed, and how the file is read."
+        help = subject.help if subject else self.row.help
         self.post_message(self.Explained(f"Does not apply: {reason}." if reason else help))

@@ -6,17 +6,20 @@ from textual.containers import Grid, Vertical, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Static
 
-from engine.protocol import Progress
+from engine.errors import counted
+from engine.protocol import Progress, Report
+from engine.protocol.mistakes import RowChanges
 from screens import charts
-from screens.session import NumberedRun, Session
+from screens.dialogs import Choices
+from screens.session import Session
 from screens.text import plain
-from screens.widgets.matrix import MOST_CLASSES, Matrix
+from screens.widgets.matrix import MOST_CLASSES, VIEWS, Confusion, Matrix
 from screens.widgets.plot import Chart, Plot
 from screens.widgets.run_list import RunList
 from screens.widgets.score import headline
 
 _BAR = 10
-_TABS = {"plot": "Plot", "residuals": "Residuals", "runs": "Runs", "notes": "Notes"}
+_TABS = {"plot": "Plot", "residuals": "Residuals", "pairs": "Pairs", "runs": "Runs", "notes": "Notes"}
 _SCORE_PLOTS = ("fold", "run")
 
 
@@ -24,20 +27,17 @@ class Results(Vertical):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.run: NumberedRun | None = None
+        self.report: Report | None = None
+        self.changes: RowChanges | None = None
+        self.pairs: list[tuple[int, int]] = []
         self.problem = ""
         self.tab, self.score_plot = "plot", _SCORE_PLOTS[0]
 
     def compose(self) -> ComposeResult:
         yield Static(id="score", classes="pane")
         with Grid(id="panes"):
-            for pane in (
-                Matrix("matrix"),
-                Plot(id="fit"),
-                Plot(id="residuals"),
-                Plot(id="plot"),
-                RunList(self.session, "runs"),
-            ):
+            plots = (Plot(id=name) for name in ("fit", "residuals", "plot"))
+            for pane in (Matrix(), *plots, Choices(id="pairs"), RunList(self.session, "runs")):
                 yield pane.add_class("pane")
             with VerticalScroll(id="notes", classes="pane"):
                 yield Static()
@@ -48,7 +48,7 @@ class Results(Vertical):
 
     @property
     def regression(self) -> bool:
-        return self.run is not None and self.run.report.facts.regression
+        return self.report is not None and self.report.facts.regression
 
     @property
     def main_pane(self) -> Widget:
@@ -57,12 +57,11 @@ class Results(Vertical):
     def on_resize(self) -> None:
         self._draw()
 
-    def show(self, run: NumberedRun) -> None:
-        self.run, self.problem = run, ""
+    def show(self, report: Report, changes: RowChanges | None = None) -> None:
+        self.report, self.changes, self.problem = report, changes, ""
         self.remove_class("stale")
         self._draw()
-        report = run.report
-        if report.folds_done == len(report.fold_scores):
+        if report.record.complete:
             self._status(f"fold {report.folds_done}/{report.folds_done} · {report.seconds:.1f} s")
             self.query_one(RunList).show()
 
@@ -71,20 +70,22 @@ class Results(Vertical):
         self.problem = ""
         self.add_class("stale")
         self._draw_score()
-        self._status("next: " + self.session.change_to(self.session.recipe) if self.run else "starting")
+        self._status("next: " + self.session.change_to(self.session.recipe) if self.report else "starting")
 
     def show_progress(self, progress: Progress) -> None:
-        if progress.partial:
-            self.show(self.session.numbered(progress.partial))
         done = _BAR * progress.done // (progress.total or 1)
         bar = f" {'━' * done}{'─' * (_BAR - done)}" if progress.total else ""
         if report := progress.partial:
-            self._status(f"fold {report.folds_done}/{len(report.fold_scores)}{bar}")
+            self.show(self.session.numbered(report))
+            left = report.seconds * (progress.total - progress.done) / max(1, progress.done)
+            self._status(
+                f"fold {report.folds_done}/{len(report.fold_scores)}{bar}" + f" {left:.0f} s left" * (left > 3)
+            )
         else:
-            self._status(f"{'next run: ' * bool(self.run)}{progress.activity}{bar}")
+            self._status(f"{'next run: ' * bool(self.report)}{progress.activity}{bar}")
 
     def show_problem(self, message: str) -> None:
-        self.run, self.problem = self.session.last_shown, message
+        self.report, self.changes, self.problem = self.session.shown, None, message
         self.add_class("stale")
         self._draw()
         self._status("change an option, or u to undo")
@@ -102,73 +103,99 @@ class Results(Vertical):
         self._draw()
         self._pane(tab).focus()
 
-    def switch_shares(self) -> None:
-        matrix = self.query_one(Matrix)
-        matrix.shares = not matrix.shares
+    def next_matrix_view(self) -> None:
+        matrix, views = self.query_one(Matrix), VIEWS if self.changes else VIEWS[:-1]
+        matrix.view = views[(VIEWS.index(matrix.view) + 1) % len(VIEWS) % len(views)]
         self._draw()
 
     def _pane(self, name: str) -> Widget:
         return self.get_widget_by_id(name)
 
     def _tabs(self) -> list[str]:
-        return [tab for tab in _TABS if tab != "residuals" or self.regression]
+        absent = {"residuals": not self.regression, "pairs": not self.report or len(self.report.classes) < 4}
+        return [tab for tab in _TABS if not absent.get(tab)]
 
     def _status(self, text: str) -> None:
         self._pane("score").border_subtitle = plain(text)
 
     def _draw(self) -> None:
-        self.set_class(self.roomy, "roomy").set_class(self.regression, "regression")
-        visible = {self.main_pane.id, *(self._tabs() if self.roomy else [self.tab])}
+        tabs = self._tabs()
+        self.tab = self.tab if self.tab in tabs else tabs[0]
+        self.set_class(self.roomy, "roomy").set_class(len(tabs) > 3, "crowded")
         for pane in self._pane("panes").children:
-            pane.display = pane.id in visible
+            pane.display = pane is self.main_pane or pane.id in (tabs if self.roomy else [self.tab])
         self._draw_score()
         self._draw_matrix()
         self._draw_plots()
-        notes = [finding.message for finding in self.run.report.warnings] if self.run else []
+        notes = [finding.message for finding in self.report.warnings] if self.report else []
+        if self.session.outdated:
+            notes.append(
+                f"The file has changed since {counted(len(self.session.outdated), 'earlier run')}; "
+                "lab history lists them."
+            )
         self._pane("notes").query_one(Static).update(
             Text("\n").join(plain(f"• {note}") for note in notes) or Text("Nothing to note.", "dim")
         )
-        self._pane("runs").border_title, self._pane("notes").border_title = "Runs", "Notes"
-        names = [_TABS[tab] + (f" {len(notes)}" if tab == "notes" and notes else "") for tab in self._tabs()]
-        tabs = " ".join(f"[{name}]" if tab == self.tab else name for tab, name in zip(self._tabs(), names, strict=True))
+        self._pane("runs").border_title, self._pane("notes").border_title = (
+            "Runs",
+            f"Notes ({len(notes)})" if notes else "Notes",
+        )
+        names = [_TABS[tab] + (f" {len(notes)}" if tab == "notes" and notes else "") for tab in tabs]
+        line = " ".join(f"[{name}]" if tab == self.tab else name for tab, name in zip(tabs, names, strict=True))
         for tab in _TABS:
-            self._pane(tab).border_subtitle = None if self.roomy else Text(f"p: {tabs}")
+            self._pane(tab).border_subtitle = None if self.roomy else Text(f"p: {line}")
 
     def _draw_score(self) -> None:
-        score, run = self.query_one("#score", Static), self.run
+        score, report = self.query_one("#score", Static), self.report
         score.set_class(bool(self.problem), "failed")
         if self.problem:
             score.border_title = plain(f"Failed: {self.session.change_to(self.session.recipe)}")
             score.update(plain(self.problem))
-        elif run:
-            score.border_title = plain(f"Run {run.number} · {run.change}")
-            score.update(headline(run, self.session.baseline_for(run), self.size.width - 4))
+        elif report:
+            score.border_title = plain(f"Run {report.record.number} · {report.record.title}")
+            score.update(headline(report, self.session, self.size.width - 4))
         else:
-            score.border_title = "Run 1"
+            score.border_title = "Run"
             score.update("The first scores are on their way.")
 
     def _draw_matrix(self) -> None:
-        matrix, run = self.query_one(Matrix), self.run
-        classes = len(run.report.classes) if run else 2
-        matrix.border_title = (
-            "Confusion" + (f" · run {run.number}" if run else "") + (" · row shares" if matrix.shares else "")
+        matrix, report, changes = self.query_one(Matrix), self.report, self.changes
+        confusion = Confusion(report.classes, report.confusion, changes.cells if changes else None) if report else None
+        classes = len(report.classes) if report else 2
+        number = f" · run {report.record.number}" if report else ""
+        matrix.border_title = "True ↓ predicted →" + number + f" · {matrix.view}" * (matrix.view != VIEWS[0])
+        moved = (
+            [
+                f"{'closer' if self.regression else 'fixed'} {changes.fixed:,} rows, "
+                f"{'further' if self.regression else 'broke'} {changes.broken:,}"
+            ]
+            if changes
+            else []
         )
-        matrix.border_subtitle = "true ↓ predicted →" + (
-            f" · the {MOST_CLASSES} largest" if classes > MOST_CLASSES else ""
+        self.main_pane.border_subtitle = " · ".join(
+            moved + [f"the {MOST_CLASSES} largest classes"] * (classes > MOST_CLASSES)
         )
-        matrix.show(run.report if run else None)
+        matrix.show(confusion)
         main_height = "3fr" if self.regression else min(classes + 3, max(5, self.size.height - 11))
         self._pane("panes").styles.grid_rows = (
             None if self.roomy else f"{main_height} {'2fr' if self.regression else '1fr'}"
         )
+        self._draw_pairs(confusion if "pairs" in self._tabs() else None)
+
+    def _draw_pairs(self, confusion: Confusion | None) -> None:
+        pane, self.pairs = self.query_one("#pairs", Choices), confusion.pairs(30) if confusion else []
+        pane.border_title = "Most confused: true → predicted"
+        if confusion:
+            pane.set_options(
+                plain(f"{confusion.counts[a][b]:>6,}  {confusion.classes[a]} → {confusion.classes[b]}")
+                for a, b in self.pairs
+            )
 
     def _draw_plots(self) -> None:
         shown = dict.fromkeys(("plot", "fit", "residuals"), Chart("Score by fold"))
-        if run := self.run:
-            by_fold = charts.score_by_fold(run, self.session.baseline_for(run))
-            shown["plot"] = by_fold if self.score_plot == "fold" else charts.score_by_run(run, self.session.runs)
-            shown |= {"fit": charts.predicted_against_actual(run), "residuals": charts.residuals(run)}
+        if report := self.report:
+            by_fold = charts.score_by_fold(report.record, self.session.baseline)
+            shown["plot"] = by_fold if self.score_plot == "fold" else charts.score_by_run(report, self.session.runs)
+            shown |= {"fit": charts.predicted_against_actual(report), "residuals": charts.residuals(report)}
         for name, chart in shown.items():
-            plot = self.query_one(f"#{name}", Plot)
-            plot.border_title = plain(" · ".join(filter(None, (chart.title, chart.legend))))
-            plot.show(chart)
+            self.query_one(f"#{name}", Plot).show_titled(chart)

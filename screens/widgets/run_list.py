@@ -4,11 +4,14 @@ from rich.text import Text
 from textual.binding import Binding
 from textual.widgets import OptionList
 
+from engine.protocol.history import RunRecord
 from screens.keys import UP_AND_DOWN
-from screens.session import NumberedRun, Session
+from screens.session import Session
 from screens.text import plain
-from screens.widgets.score import difference
+from screens.widgets.score import verdict_text
 from screens.wording import figure
+
+_MOST_LISTED = 100
 
 
 class RunList(OptionList):
@@ -17,25 +20,34 @@ class RunList(OptionList):
     def __init__(self, session: Session, id: str) -> None:
         super().__init__(id=id)
         self.session = session
+        self.listed: list[RunRecord] = []
 
-    def run_at(self, index: int) -> NumberedRun:
-        return self.session.runs[-1 - index]
+    @property
+    def chosen(self) -> RunRecord | None:
+        return None if self.highlighted is None else self.listed[self.highlighted]
 
     def show(self) -> None:
-        runs, current = self.session.runs[::-1], self.session.last_shown
-        self.set_options(self._line(run, run is current) for run in runs)
-        if current:
-            self.highlighted = runs.index(current)
+        self.listed = self.session.runs[::-1][:_MOST_LISTED]
+        current = [self.session.shown is not None and run.recipe == self.session.shown.recipe for run in self.listed]
+        self.set_options(map(self._line, self.listed, current))
+        self.highlighted = current.index(True) if any(current) else None
 
     def on_resize(self) -> None:
         self.show()
 
-    def _line(self, run: NumberedRun, current: bool) -> Text:
-        report, width = run.report, self.size.width - 1
-        change = difference(run, self.session.baseline_for(run)).plain
-        figures = f" {figure(report.score):>7} {change:<9}"
-        if width >= 70:
-            figures = f" {report.metric}{figures} {report.seconds:5.1f} s"
-        words = plain(f"{'▸' if current else ' '}{run.number:>2} {run.change}", most=max(8, width - len(figures)))
-        words.align("left", max(8, width - len(figures)))
+    def _line(self, run: RunRecord, current: bool) -> Text:
+        width, verdict = self.size.width - 1, self.session.verdict(run)
+        word = verdict_text(verdict)
+        word.align("left", 10)
+        figures = Text.assemble(f" {figure(run.score):>7} ", word)
+        if width >= 76:
+            change = (
+                figure(verdict.difference, signed=True) if verdict and verdict.paired and verdict.difference else ""
+            )
+            figures = Text.assemble(
+                f" {run.metric} {figure(run.score):>7} {change:>8} ", word, f" {run.fit_seconds:5.1f} s"
+            )
+        room = max(8, width - figures.cell_len)
+        words = plain(f"{'▸' if current else ' '}{run.number:>2}{'★' if run.starred else ' '}{run.title}", most=room)
+        words.align("left", room)
         return Text.assemble(words, figures, no_wrap=True, overflow="ellipsis")

@@ -1,43 +1,68 @@
-"""A run's headline figures."""
+"""A run's headline figures, and its verdict."""
 
 from rich.text import Text
 
-from engine.catalog.scoring import is_loss
-from screens.session import NumberedRun
+from engine.protocol import Report
+from engine.verdicts import Verdict
+from screens.session import Session
 from screens.text import plain
-from screens.wording import figure
+from screens.wording import chosen, figure, interval
 
 _ALSO_SHOWN = ("accuracy", "roc_auc", "f1", "f1_macro", "log_loss", "rmse", "mae", "r2")
+_LOOKS = {"better": ("▲", "color(78)"), "worse": ("▼", "color(209)"), "unclear": ("≈", ""), "baseline": ("◆", "")}
 
 
-def difference(run: NumberedRun, baseline: NumberedRun | None) -> Text:
-    """The change in score, with an arrow that points up for a gain, whichever way the metric runs."""
-    metric, score = run.report.metric, run.report.score
-    before = baseline.report.metrics.get(metric) if baseline else None
-    if score is None or before is None or run.report.folds_done < len(run.report.fold_scores):
+def verdict_text(verdict: Verdict | None) -> Text:
+    """A sign and a word, so that colour never carries it alone."""
+    if verdict is None:
         return Text()
-    if score == before:
-        return Text("= same")
-    return Text(f"{'▲' if (score < before) == is_loss(metric) else '▼'} {figure(score - before, signed=True)}")
+    sign, color = _LOOKS[verdict.verdict]
+    return Text(f"{sign} {verdict.verdict}" if verdict.paired else "≠ unpaired", color)
 
 
-def headline(run: NumberedRun, baseline: NumberedRun | None, width: int) -> Text:
-    report = run.report
-    first = Text(f"{report.metric} {figure(report.score)}", "bold")
-    if report.spread is not None:
-        first.append(f" ± {figure(report.spread)}", "not bold")
-    if baseline and (change := difference(run, baseline)):
-        first = Text.assemble(first, "  ", change, f" vs run {baseline.number}")
+def headline(report: Report, session: Session, width: int) -> Text:
+    spread = "" if report.spread is None else f" ± {figure(report.spread)}"
+    first = _as_many_as_fit(
+        [f"{report.metric} {figure(report.score)}{spread}", f"guessing {figure(report.guess)}", *_about(report)], width
+    )
+    first.stylize("bold", 0, len(f"{report.metric} {figure(report.score)}"))
     others = [
         f"{name} {figure(report.metrics[name])}"
         for name in _ALSO_SHOWN
         if name in report.metrics and name != report.metric
     ]
-    members = [f"{member.name} {figure(member.score)}" for member in report.members] if len(report.members) > 1 else []
-    last = [f"guessing {figure(report.guess)}", *members, f"{report.facts.rows:,} rows"]
-    if report.positive is not None:
-        last.append(f"positive: {report.positive}")
-    return Text("\n").join([first, _as_many_as_fit(others, width), _as_many_as_fit(last, width)])
+    lines = [first, _against_baseline(report, session, width), _as_many_as_fit(others, width)]
+    if len(report.members) > 1:
+        lines.append(
+            plain("  ".join(f"{member.name}\u00a0{figure(member.score)}" for member in report.members), most=2 * width)
+        )
+    lines += [
+        plain(f"{name} by fold: {' '.join(map(chosen, values))}", most=width) for name, values in report.chosen.items()
+    ]
+    return Text("\n").join(lines)
+
+
+def _about(report: Report) -> list[str]:
+    return [f"{report.facts.rows:,} rows", *([f"positive: {report.positive}"] if report.positive is not None else [])]
+
+
+def _against_baseline(report: Report, session: Session, width: int) -> Text:
+    verdict, baseline = session.verdict(report.record), session.baseline
+    if verdict is None or baseline is None:
+        return Text()
+    if verdict.verdict == "baseline":
+        return Text("◆ the baseline; change an option to compare", "dim")
+    if not verdict.paired:
+        return plain(f"≠ run {baseline.number} had other rows or folds; b pins this", most=width)
+    change, against = figure(verdict.difference, signed=True), f"vs run {baseline.number}"
+    again = (
+        "; R repeats both"
+        if verdict.verdict == "unclear" and verdict.difference and report.recipe["repeats"] < 5
+        else ""
+    )
+    ends = interval(verdict.interval)
+    tails = (f" {change} {ends} {against}{again}", f" {change} {ends} {against}", f" {change} {ends}", f" {change}")
+    return verdict_text(verdict) + Text(next((tail for tail in tails if len(tail) + 9 <= width), ""), "default")
 
 
 def _as_many_as_fit(parts: list[str], width: int) -> Text:

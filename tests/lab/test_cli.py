@@ -13,7 +13,9 @@ def test_from_a_table_to_predictions(cli, table_for, tmp_path):
     table.drop(columns="y").to_parquet(tmp_path / "new.parquet")
     (tmp_path / "r.toml").write_text('version = 1\nmodels = ["linear", "forest"]\nfolds = 4\n')
     run = cli(
-        *"run train.csv.gz --target y --recipe r.toml --set folds=3 --json --export m.joblib --predictions p.csv".split()
+        *(
+            "run train.csv.gz --target y --recipe r.toml --set folds=3 --json --export m.joblib --predictions p.csv"
+        ).split()
     ).json
     assert {
         "task",

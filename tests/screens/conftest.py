@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import sqlite3
 
 import pytest
 from textual.worker import WorkerError
@@ -48,6 +49,9 @@ class User:
 
 @pytest.fixture
 def launch(engine):
+    with sqlite3.connect(engine.folder / "history.sqlite") as history, contextlib.suppress(sqlite3.OperationalError):
+        history.executescript("DELETE FROM runs; DELETE FROM editing; DELETE FROM looks; DELETE FROM used_rows")
+
     @contextlib.asynccontextmanager
     async def launched(data=None, target="y", size=(80, 24), **settings):
         source = None if data is None else engine.source(data)

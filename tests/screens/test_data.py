@@ -41,7 +41,7 @@ async def test_edits_reach_the_recipe_and_the_lab_runs_it(launch, table_for):
         wanted = {"columns.size.impute": "mean", "drop": ("cost",), "kinds.visits": "category", "keep": ("row_id",)}
         assert {key: session.recipe[key] for key in wanted} == wanted
         await user.press("u", "escape", "escape")
-        assert session.runs[-1].report.recipe == session.recipe
+        assert session.runs[-1].recipe == session.recipe
         assert (session.recipe["keep"], session.recipe["drop"], len(session.runs)) == ((), ("cost",), 2)
 
 

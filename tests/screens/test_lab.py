@@ -45,10 +45,7 @@ async def test_a_held_arrow_ends_in_one_run_of_the_last_value(launch, engine, ta
         await user.wait()
         runs = user.app.screen.session.runs
         assert [run.change for run in runs] == ["first run", "scale: auto → quantile"]
-        assert (
-            runs[1].report.score
-            == engine.run(table_for("binary"), models="linear", scale="quantile", holdout=0.15).score
-        )
+        assert runs[1].score == engine.run(table_for("binary"), models="linear", scale="quantile", holdout=0.15).score
 
 
 async def test_a_failed_run_is_explained_and_the_lab_goes_on(launch, table_for):
@@ -75,7 +72,7 @@ async def test_parameters_are_typed_and_checked(launch, table_for):
         await user.press("enter", "tab", "x", "enter")
         assert "n_estimators must be" in user.sees
         await user.press("backspace", "7", "enter")
-        assert user.app.screen.session.last_shown.report.recipe["lightgbm.n_estimators"] == 7
+        assert user.app.screen.session.shown.recipe["lightgbm.n_estimators"] == 7
 
 
 async def test_markup_and_escapes_in_labels_show_as_text(launch, table_for):

@@ -1,0 +1,113 @@
+"""What the reducer did, and what it bought."""
+
+import contextlib
+from dataclasses import asdict
+
+from textual import work
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from engine.errors import LabError
+from engine.protocol import Report, Run
+from engine.protocol.runs import Reduction
+from screens.closer_look import CloserLook
+from screens.widgets.grid import TextGrid
+from screens.widgets.plot import SECOND, Chart, Plot, Series
+from screens.wording import bought, figure
+
+_MARKS = tuple(zip("●○▲+×◆■□△*", (45, 214, 78, 207, 226, 203, 111, 250, 156, 180), strict=True))
+
+
+class ReductionScreen(CloserLook):
+    TOPIC = "Reducer"
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(
+            Plot(id="curve", classes="pane"), Plot(id="projection", classes="pane"), TextGrid(classes="pane")
+        )
+
+    @work
+    async def on_mount(self) -> None:
+        for pane in self.query(".pane"):
+            pane.display = False
+        self.say("Waiting for the run…")
+        request = Run(self.session.experiment, recorded=False)
+        try:
+            report: Report = await self.bridge.call(request)
+        except LabError as error:
+            self.say(str(error), failed=True)
+            return
+        if not report.reduction:
+            self.say("This recipe has no reducer. Choose one on the Lab screen, and come back.")
+            return
+        self._draw(report, report.reduction)
+        with contextlib.suppress(LabError):
+            without = await self.bridge.call(
+                Run(self.session.experiment_of(report.recipe.with_({"reducer": "none"})), recorded=False)
+            )
+            report = await self.bridge.call(request)
+            self._draw(report, report.reduction, f"{report.metric} {figure(without.score)} → {figure(report.score)}")
+
+    def _draw(
+        self, report: Report, reduction: Reduction | None, scores: str = "running without it, to compare…"
+    ) -> None:
+        assert reduction
+        columns, memory, time = bought(asdict(reduction))
+        self.say(f"{scores};  {columns};  {memory}", f"{time} (first fold)")
+        charts = {
+            "#curve": _variance(reduction) or _elimination(reduction, report),
+            "#projection": _projection(reduction, report),
+        }
+        for name, chart in charts.items():
+            self.query_one(name).display = chart is not None
+            if chart:
+                self.query_one(name, Plot).show_titled(chart)
+        grid = self.query_one(TextGrid)
+        grid.display, grid.border_title = bool(reduction.elimination), "Order of removal"
+        last = [name for name in reduction.kept if not any(name in names for _, _, names in reduction.elimination)]
+        rows = [
+            [f"{left}{' ◆' * (left == len(reduction.kept))}", figure(loss), ", ".join(names) or "(none)"]
+            for left, loss, names in reduction.elimination
+        ]
+        grid.show(["left", "loss", "just removed"], [*rows, ["", "", f"last: {', '.join(last)}"]])
+
+
+def _variance(reduction: Reduction) -> Chart | None:
+    points = list(enumerate(reduction.variance, 1))
+    return (
+        Chart(
+            "Variance explained, by components",
+            [Series(points, joined=True), Series(points[-1:], "◆", SECOND)],
+            counts_to=len(points),
+        )
+        if points
+        else None
+    )
+
+
+def _elimination(reduction: Reduction, report: Report) -> Chart | None:
+    points = [(left, loss) for left, loss, _ in reduction.elimination]
+    series = [
+        Series(points, joined=True),
+        Series([point for point in points if point[0] == len(reduction.kept)], "◆", SECOND),
+    ]
+    return (
+        Chart(f"{'RMSE' if report.facts.regression else 'Log loss'} by columns left", series, "◆ kept", points[0][0])
+        if points
+        else None
+    )
+
+
+def _projection(reduction: Reduction, report: Report) -> Chart | None:
+    if not reduction.projection:
+        return None
+    ranked = sorted(target for _, _, target in reduction.projection)
+    names = report.classes or ["low", "high"]
+    group_of = int if report.classes else lambda target: int(target > ranked[len(ranked) // 2])
+    groups = list(zip(names, _MARKS, strict=False))
+    series = [
+        Series([(x, y) for x, y, target in reduction.projection if group_of(target) == at], *mark)
+        for at, (_, mark) in enumerate(groups)
+    ]
+    title = "Components 1 → and 2 ↑" if reduction.columns[1] > 1 else "The component → and the target ↑"
+    return Chart(title, series, " ".join(f"{mark}{name}" for name, (mark, _) in groups))
