@@ -15,6 +15,7 @@ from engine.client import Client
 from engine.errors import InputError
 from engine.files import output_path
 from engine.protocol import Experiment, Report
+from engine.protocol.comparing import Correction, CorrectScore
 from engine.protocol.history import ListRuns
 from engine.protocol.runs import Holdout, RevealHoldout
 from engine.protocol.sweeps import Sweep, variants_of
@@ -92,6 +93,10 @@ class Bench:
             raise InputError("compare takes a baseline and other runs, or values such as impute=['median', 'mean'].")
         verdicts = [judge(run._record, baseline._record, comparisons=len(runs)) for run in runs]
         return verdicts if len(runs) > 1 else verdicts[0]
+
+    def corrected(self, run: Run | None = None) -> Correction:
+        """What to expect of the best of the history's runs, among those on a run's folds or on those of `open`."""
+        return self._ask(CorrectScore(run._experiment if run else Experiment(self._source, self._target, self._recipe)))
 
     def reveal_holdout(self, run: Run) -> Holdout:
         """Scores a run's recipe on the rows that were set aside. Every look is counted."""

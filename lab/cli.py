@@ -6,6 +6,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from engine.client import Client
 from engine.errors import InputError, LabError
 from engine.files import output_path, users_file
 from engine.printable import printable
+from engine.protocol.comparing import CorrectScore
 from engine.protocol.history import ListRuns
 from engine.protocol.runs import RevealHoldout
 from engine.protocol.sweeps import Sweep, variants_of
@@ -93,7 +95,9 @@ def _compare(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitSta
     source, variants = Source.named(arguments.data, resources), variants_of(recipe, assignments(arguments.vary))
     experiment = protocol.Experiment(source, source.target(arguments.target), recipe)
     client = resources.enter_context(Client(arguments.jobs))
-    _show(arguments, _ask(client, Sweep(experiment, variants)).to_document(), listings.comparison)
+    comparison = _ask(client, Sweep(experiment, variants))
+    correction = _ask(client, CorrectScore(replace(experiment, recipe=comparison.baseline.recipe)))
+    _show(arguments, comparison.to_document() | vars(correction), listings.comparison)
 
 
 def _history(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:

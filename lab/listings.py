@@ -58,6 +58,12 @@ def comparison(sweep: dict[str, Any]) -> Iterator[str]:
         verdict = run.get("error") or run["verdict"] + ("" if run["paired"] else " (other rows or folds)")
         rows.append((run["value"], figure(run["score"]), *change, verdict))
     yield from _aligned(rows, right=(1, 2))
+    if sweep["corrected_over"] > 1:
+        yield ""
+        yield (
+            f"best of the history's {sweep['corrected_over']} runs on these folds: run {sweep['best_run']}, "
+            f"{figure(sweep['best_score'])}; corrected for picking it: {figure(sweep['corrected_score'])}"
+        )
 
 
 def history(log: dict[str, Any]) -> Iterator[str]:
