@@ -1,5 +1,6 @@
 """Descriptions of scikit-learn objects, which can be compared and sent without importing them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
@@ -16,6 +17,11 @@ class Blueprint:
     def create(self, threads: int = 1) -> Any:
         return resolve_name(self.path)(**_created(self.arguments, threads))
 
+    def parts(self) -> Iterator["Blueprint"]:
+        """Itself, and every blueprint inside it."""
+        yield self
+        yield from _inside(self.arguments)
+
     def with_(self, **arguments: Any) -> "Blueprint":
         return Blueprint(self.path, self.arguments | arguments)
 
@@ -27,6 +33,14 @@ def make(path: str, /, **arguments: Any) -> Blueprint:
 
 def chain(**steps: Blueprint) -> Blueprint:
     return make("sklearn.pipeline.Pipeline", steps=list(steps.items()))
+
+
+def _inside(value: Any) -> Iterator[Blueprint]:
+    if isinstance(value, Blueprint):
+        yield from value.parts()
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _inside(item)
 
 
 def _created(value: Any, threads: int) -> Any:

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -15,11 +16,23 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is whole."""
     partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
-        with partial.open("xb") as file:
+        with (nameless := _nameless_file(path.parent)) or partial.open("xb") as file:
             yield file
+            if nameless:
+                file.flush()
+                # Naming a folder makes this `linkat`, which follows the descriptor's link.
+                os.link(f"/proc/self/fd/{file.fileno()}", partial, src_dir_fd=file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _nameless_file(folder: Path) -> IO[bytes] | None:
+    """A file that even a kill leaves no trace of, where the system has those."""
+    with contextlib.suppress(AttributeError, OSError):
+        if Path("/proc/self/fd").is_dir():
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None
 
 
 @contextlib.contextmanager
@@ -34,10 +47,24 @@ def users_file(path: Path) -> Iterator[IO[bytes]]:
             if path.exists():
                 os.fchmod(file.fileno(), path.stat().st_mode)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            _settle(file)
     except OSError as error:
         raise file_error("write", path, error) from None
+
+
+def write_together(contents: dict[Path, bytes]) -> None:
+    """No file is replaced until all are on the disk."""
+    with contextlib.ExitStack() as files:
+        for path, content in contents.items():
+            file = files.enter_context(users_file(path))
+            file.write(content)
+            _settle(file)
+
+
+def _settle(file: IO[bytes]) -> None:
+    file.flush()
+    if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        os.fsync(file.fileno())
 
 
 def output_path(typed: str | Path, *inputs: str | Path) -> Path:

@@ -21,9 +21,9 @@ from engine.protocol.runs import RevealHoldout
 from engine.protocol.sweeps import Sweep, variants_of
 from engine.recipe import Recipe, assignments
 from engine.source import Source
-from lab import listings
 from lab.arguments import parse_arguments
 from lab.progress import ProgressLine
+from screens import listings
 
 if TYPE_CHECKING:
     from engine.export.new_rows import NewRows
@@ -86,9 +86,7 @@ def _run(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) 
     exported = _ask(client, protocol.Export(experiment, model)) if model else None
     _show(arguments, report.to_document() | holdout, listings.scores)
     if exported:
-        _tell(
-            *(finding.message for finding in exported.warnings), f"Exported {model}, fitted on {exported.rows:,} rows."
-        )
+        _tell(*listings.export(exported))
 
 
 def _compare(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:

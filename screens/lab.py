@@ -60,7 +60,7 @@ class LabScreen(SessionScreen):
         Binding("H", "open('holdout:HoldoutDialog')", "reveal the holdout", show=False),
         Binding("w", "open('recipe_files:SaveRecipeDialog')", "write the recipe to a file", show=False),
         Binding("O", "open('recipe_files:OpenRecipeDialog')", "open a recipe file", show=False),
-        Binding("e", "open('export:ExportDialog')", "export"),
+        Binding("e", "export", "export"),
         Binding("escape", "back", "back to the recipe", show=False),
     ]
 
@@ -218,6 +218,9 @@ class LabScreen(SessionScreen):
                 replace(self._run(self.session.pinned), change=f"run {baseline.number}, {_REPEATS_TO_SETTLE} repeats")
             )
             self.adopt(self.session.recipe.with_({"repeats": _REPEATS_TO_SETTLE}))
+
+    def action_export(self) -> None:
+        self.action_open("export:ExportScreen", True)
 
     def action_sweep(self) -> None:
         self.action_open("sweep:SweepScreen", self.rows.row.option)

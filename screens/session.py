@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from engine.catalog.entry import Facts
-from engine.protocol import Experiment, Report, TableSummary
+from engine.protocol import Experiment, Exported, Report, TableSummary
 from engine.protocol.history import Editing, RunRecord, SaveEditing
 from engine.recipe import Recipe
 from engine.source import Source
@@ -24,6 +24,7 @@ class Session:
     shown: Report | None = None  # the last finished run on the Lab screen
     table: TableSummary | None = None  # these two are known once the engine has read the table
     facts: Facts | None = None
+    exported: Exported | None = None
     _reports: dict[Recipe, Report] = field(default_factory=dict)
     _undone: list[Recipe] = field(default_factory=list)
     _earlier: list[Recipe] = field(default_factory=list)

@@ -63,3 +63,14 @@ def bought(reduction: dict[str, Any]) -> list[str]:
 
 def seal(looks: int, seen: bool) -> str:
     return f"look {looks}" + ("; earlier runs have used its rows, so it may flatter" if seen else "")
+
+
+def proof(check: Any) -> str:
+    return f"passed: without the lab, it gives the lab's predictions on {check.rows:,} rows"
+
+
+def speed(check: Any) -> str:
+    return (
+        f"{check.one_row_seconds * 1000:.1f} ms for one row; "
+        f"{check.rows_per_second:,.0f} rows a second in a batch of {check.rows:,}"
+    )

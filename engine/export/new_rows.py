@@ -15,6 +15,7 @@ from engine.data.profile import examine, unreadable_findings
 from engine.data.readers import open_rows
 from engine.data.readers.rows import Chunk, Rows, skipped_findings
 from engine.errors import InputError, counted
+from engine.export.model_file import version_findings
 from engine.protocol import Finding
 from engine.recipe import Recipe
 from engine.source import Source
@@ -25,7 +26,9 @@ class NewRows:
     """Uses only what every export of format 1 has; see docs/architecture.md."""
 
     def __init__(self, pipeline: Any, source: Source, recipe: Recipe) -> None:
-        self.parse, self.model, self.about = pipeline["parse"], pipeline["model"], pipeline.model_lab_
+        self.parse, self.model = pipeline["parse"], pipeline["model"]
+        self.about = getattr(pipeline, "model_lab_", {"read": {}})  # a refitted clone has none
+        self._versions = version_findings(pipeline)
         self.source, self.recipe = source, recipe
         self.forms: dict[str, dict[str, Any]] = getattr(self.parse, "forms_", {})
         self.target: dict[str, Any] = self.model.target
@@ -52,7 +55,7 @@ class NewRows:
         return self.model.decide(answers) if answers.ndim == 2 else None
 
     def findings(self) -> list[Finding]:
-        found = skipped_findings(self._skipped)
+        found = self._versions + skipped_findings(self._skipped)
         for name, count in (+self._unseen).items():
             found.append(
                 Finding(

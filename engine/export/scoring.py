@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from engine.catalog.scoring import metrics_for
 from engine.data.cells import Cells
 from engine.data.conventions import Conventions
 from engine.data.loading import gather
@@ -21,7 +22,8 @@ from engine.steps.parse import find_names
 
 
 def score(rows: NewRows, labels_from: Source | None) -> dict[str, Any]:
-    target, run = rows.target, rows.about["run"]
+    target, scorer = rows.target, rows.model.combiner.scorer
+    task = {0: "regression", 2: "binary"}.get(len(target.get("labels", ())), "multiclass")
     chunks = [
         (None if labels_from else _target_column(frame, target["name"]), answers) for frame, answers in rows.answers()
     ]
@@ -48,12 +50,14 @@ def score(rows: NewRows, labels_from: Source | None) -> dict[str, Any]:
                 "missing_target", target["name"], f"Left out {counted(int((~known).sum()), 'row')} without a label."
             )
         )
-    measured = rows.model.combiner.scorer.all(y[known], answers[known], called if called is None else called[known])
-    metrics = {name: None if np.isnan(measured[name]) else measured[name] for name in run["metrics"]}
+    measured = scorer.all(y[known], answers[known], called if called is None else called[known])
+    metrics = {name: None if np.isnan(measured[name]) else measured[name] for name in metrics_for(task)}
     return {
-        **{name: run[name] for name in ("task", "metric", "positive")},
+        "task": task,
+        "metric": scorer.metric,
+        "positive": classes[scorer.positive] if task == "binary" else None,
         "rows": int(known.sum()),
-        "score": metrics[run["metric"]],
+        "score": metrics[scorer.metric],
         "metrics": metrics,
         "classes": classes,
         "confusion": [] if called is None else confusion(y[known], answers[known], called[known]).tolist(),

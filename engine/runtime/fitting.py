@@ -21,8 +21,10 @@ def raw_rows(table: Table, rows: np.ndarray) -> Any:
     return take(table.values if table.matrix is None else table.matrix, rows)
 
 
-async def fitted_pipeline(workspace: Workspace, results: Results, table: Table, rows: np.ndarray, y: np.ndarray) -> Any:
-    """The members are fitted on these rows of a table; the combiner learns from the run's kept answers."""
+async def fitted_pipeline(
+    workspace: Workspace, results: Results, table: Table, rows: np.ndarray, y: np.ndarray
+) -> tuple[Any, int]:
+    """The pipeline, and how many of these rows its members were fitted on. The combiner learns from kept answers."""
     plan, pipeline = results.plan, results.plan.pipeline.create()
 
     def training_rows() -> tuple[Any, np.ndarray, Any]:
@@ -43,4 +45,4 @@ async def fitted_pipeline(workspace: Workspace, results: Results, table: Table, 
     members = await together(with_stored(workspace, task, stored.key, training) for task in tasks)
     kept = results.kept(range(len(results.problem.repeats[0])))
     pipeline["model"].adopt(members, await workspace.aside(fit_combiner, plan.combiner, kept))
-    return pipeline
+    return pipeline, len(training[1])

@@ -88,7 +88,9 @@ def fit_fold(
         prepared = time.perf_counter()
         learner = stages[-1].blueprint.create(threads).fit(training, split.y, split.ties)
         details = details | learner.details() | {"fit_seconds": time.perf_counter() - prepared}
+        fitted = time.perf_counter()
         staged = learner.staged(testing, sizes)
+        details |= {"predict_seconds": time.perf_counter() - fitted, "trees": getattr(learner.model_, "trees_", None)}
         some = np.arange(0, len(split.y), len(split.y) // _TRAINING_ROWS_SCORED + 1)
         on_training = (learner.staged(take(training, some), sizes), split.y[some]) if len(sizes) > 1 else None
     if not np.isfinite(staged).all():
@@ -123,7 +125,10 @@ def _prepared(rows: Stored, split: Split, stages: Sequence[Stage], keys: list[st
 
 def fit_member(rows: Stored, pipeline: Blueprint, threads: int) -> Any:
     with warnings.catch_warnings(action="ignore"):
-        return fit_pipeline(pipeline.create(threads), *rows.load())
+        fitted = fit_pipeline(pipeline.create(threads), *rows.load())
+    if hasattr(fitted[-1].model_, "n_jobs"):  # starting threads takes a forest longer than predicting a row
+        fitted[-1].model_.n_jobs = None
+    return fitted
 
 
 def fit_combiner(combiner: Blueprint, kept: tuple[np.ndarray, ...], threads: int = 1) -> Any:

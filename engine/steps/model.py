@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+import joblib
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin, clone
 
@@ -59,7 +60,7 @@ class _Model(Portable):
             folds = make_folds(y, classify, self.folds, self.seed, ties)
             staged = [
                 [
-                    member[-1].staged(_prepared(member, take(columns, test)), self.combiner.sizes)
+                    member[-1].staged(_prepared(member, take(columns, test), {}), self.combiner.sizes)
                     for member in self._fitted(columns, y, ties, train)
                 ]
                 for train, test in folds
@@ -71,14 +72,20 @@ class _Model(Portable):
         """Become fitted, from parts that were fitted elsewhere."""
         self.members_ = dict(zip((name for name, _ in self.members), members, strict=True))
         self.combiner_ = combiner
+        # Members that begin alike share those steps, which then run once.
+        shared: dict[tuple[int, str], Any] = {}
         for member in members:
-            member[-1].size_ = combiner.size_
+            member[-1].size_, before = combiner.size_, None
+            for at, (name, step) in enumerate(member.steps[:-1] if len(members) > 1 else ()):
+                before = shared.setdefault((id(before), joblib.hash(step)), step)
+                member.steps[at] = (name, before)
         return self
 
     def answer(self, columns: Any) -> np.ndarray:
-        return self.combiner_.predict(
-            np.array([member[-1].predict(_prepared(member, columns)) for member in self.members_.values()])
-        )
+        """Numbers, or each class's probability."""
+        done: dict[int, Any] = {}
+        answers = [member.steps[-1][1].predict(_prepared(member, columns, done)) for member in self.members_.values()]
+        return self.combiner_.predict(np.array(answers))
 
     def _fitted(self, columns: Any, y: np.ndarray, ties: Ties, rows: np.ndarray) -> list[Any]:
         rows = trainable(self.rules, self.target, columns, y, rows)
@@ -87,9 +94,9 @@ class _Model(Portable):
         ]
 
 
-def _prepared(member: Any, columns: Any) -> Any:
+def _prepared(member: Any, columns: Any, done: dict[int, Any]) -> Any:
     for _, step in member.steps[:-1]:
-        columns = step.transform(columns)
+        columns = done[id(step)] = done[id(step)] if id(step) in done else step.transform(columns)
     return columns
 
 

@@ -1,32 +1,103 @@
-"""Fits a recipe on all rows and saves it."""
+"""Saving a recipe's model, and using it on a file."""
 
+import asyncio
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from engine.data.table import Table
-from engine.errors import InputError, counted
-from engine.export.model_file import save_model
+from engine.errors import InputError, LabError, counted
+from engine.export.card import Card
+from engine.export.check import check, stranger
+from engine.export.model_file import load_model, model_bytes
+from engine.export.new_rows import NewRows
+from engine.export.predicting import predict
+from engine.export.requirements import libraries_of, requirements_text
+from engine.export.scoring import score
+from engine.files import output_path, users_file, write_together
+from engine.history.runs import as_stored
 from engine.protocol import Experiment, Export, Exported, Finding, Progress, Tell
-from engine.runtime.fitting import fitted_pipeline
+from engine.protocol.exports import PredictFile, ScoreFile, companions
+from engine.recipe import Recipe
+from engine.runtime.fitting import fitted_pipeline, raw_rows
 from engine.runtime.reports import report
 from engine.runtime.results import Results
 from engine.runtime.validation import cross_validate
 from engine.runtime.workspace import Workspace
 from engine.steps.forms import read_target
 
+_ROWS_CHECKED = 1000
+
 
 async def export(workspace: Workspace, request: Export, tell: Tell) -> Exported:
-    results = await cross_validate(workspace, request.experiment, tell)
-    tell(Progress("fitting on all rows"))
-    table, rows, y, findings = await workspace.aside(_all_rows, workspace, request.experiment, results)
-    pipeline = await fitted_pipeline(workspace, results, table, rows, y)
-    tell(Progress("saving"))
-    await workspace.aside(
-        save_model, pipeline, Path(request.path), report(results), results.plan.target["name"], table.read
+    experiment, path = request.experiment, Path(request.path)
+    # A pipe or a device has no place beside it.
+    beside = {
+        what: output_path(own, experiment.source.location)
+        for what, own in companions(path).items()
+        if path.is_file() or not path.exists()
+    }
+    results = await cross_validate(workspace, experiment, tell)
+    libraries, found = libraries_of(results.plan.pipeline), report(results)
+    async with stranger(libraries) as process:
+        tell(Progress("fitting on all rows"))
+        table, rows, y, findings = await workspace.aside(_all_rows, workspace, experiment, results)
+        pipeline, fitted_rows = await fitted_pipeline(workspace, results, table, rows, y)
+        found = replace(found, record=await workspace.aside(workspace.record, experiment, found.record, None))
+        data = await workspace.aside(model_bytes, pipeline, libraries, {"read": table.read, "run": found.to_document()})
+        tell(Progress("checking it without the lab"))
+        some = raw_rows(table, rows[:: len(rows) // _ROWS_CHECKED + 1])
+        proof = await check(process, data, pipeline, some)
+    of_table = (table.content, results.plan.target["name"])
+    looks = workspace.holdouts.looks(*of_table)
+    card = Card(
+        path=path,
+        experiment=experiment,
+        report=found,
+        pipeline=pipeline,
+        fingerprint=table.content,
+        table_rows=table.sampled_from or table.rows,
+        fitted_rows=fitted_rows,
+        holdout=dict(looks).get(as_stored(experiment.recipe)),
+        looks=len(looks),
+        runs=len(workspace.runs.runs(table.content, b"", experiment.target)),
+        check=proof,
     )
-    return Exported(request.path, Path(request.path).stat().st_size, len(y), findings)
+    texts = {
+        "recipe": f"# {card.command}\n{experiment.recipe.to_toml()}",
+        "requirements": requirements_text(results.plan.pipeline),
+        "card": card.text(),
+    }
+    await workspace.aside(write_together, {path: data} | {own: texts[what].encode() for what, own in beside.items()})
+    return Exported(request.path, len(data), fitted_rows, libraries, proof, card.usage, findings)
+
+
+async def predict_file(workspace: Workspace, request: PredictFile, tell: Tell) -> list[Finding]:
+    """With probabilities, where there are classes."""
+    loop, wanted = asyncio.get_running_loop(), True
+
+    def progress(step: Progress) -> None:
+        if not wanted:
+            raise LabError("It was stopped.")
+        loop.call_soon_threadsafe(tell, step)
+
+    def write() -> list[Finding]:
+        rows = NewRows(load_model(Path(request.model)), request.source, Recipe())
+        with users_file(Path(request.output)) as file:
+            return predict(rows, file, (), "labels" in rows.target, False, progress)
+
+    try:
+        return await asyncio.to_thread(write)
+    finally:
+        wanted = False
+
+
+async def score_file(workspace: Workspace, request: ScoreFile, tell: Tell) -> dict[str, Any]:
+    return await asyncio.to_thread(
+        lambda: score(NewRows(load_model(Path(request.model)), request.source, Recipe()), None)
+    )
 
 
 def _all_rows(

@@ -20,7 +20,7 @@ async def reveal(workspace: Workspace, request: RevealHoldout, tell: Tell) -> Ho
     results = await cross_validate(workspace, request.experiment, tell)
     problem = results.problem
     tell(Progress("fitting on all but the holdout"))
-    pipeline = await fitted_pipeline(workspace, results, problem.table, problem.rows, problem.y)
+    pipeline, _ = await fitted_pipeline(workspace, results, problem.table, problem.rows, problem.y)
 
     def look() -> Holdout:
         model, y = pipeline["model"], problem.target.y[problem.holdout]

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from engine.errors import listing
 from engine.printable import printable
 from engine.recipe import Recipe
-from screens.wording import bought, chosen, figure, how_read, interval, seal
+from screens.wording import bought, chosen, figure, file_size, how_read, interval, proof, seal
 
 _MOST_CLASSES_SHOWN = 30
 
@@ -87,3 +87,12 @@ def _aligned(rows: Sequence[Sequence[Any]], right: Sequence[int] = ()) -> Iterat
     for row in texts:
         pads = [" " * (width - cell_len(cell)) for width, cell in zip(widths, row, strict=True)]
         yield "  ".join(pads[at] + cell if at in right else cell + pads[at] for at, cell in enumerate(row)).rstrip()
+
+
+def export(done: Any) -> Iterator[str]:
+    yield from (finding.message for finding in done.warnings)
+    yield (
+        f"Exported {done.path} ({file_size(done.size)}, fitted on {done.rows:,} "
+        "rows), with its recipe, requirements and card."
+    )
+    yield f"Check {proof(done.check)}."
