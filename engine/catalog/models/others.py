@@ -104,7 +104,7 @@ MLP = Entry(
         ),
         preset("mlp.epochs", "The most passes over the rows.", 1, 100_000, whole=True),
         Setting("mlp.learning_rate", 0.003, Number(0, 1, above=True), "The length of a step."),
-        Setting("mlp.l1", 0.0, Number(0, 10), "Pulls weights to 0, by this share of a step's length; try 0.01 to 0.1."),
+        Setting("mlp.l1", 0.0, Number(0, 10), "The L1 penalty, which sets weak weights to 0; try 0.0001 to 0.01."),
         Setting("mlp.l2", 0.0001, Number(0, 1e6), "The L2 penalty on weights."),
         whole(
             "mlp.early_stopping", 8, 0, 10_000, "Stop after so many epochs without gain on held-back rows; 0 is never."
