@@ -65,13 +65,28 @@ class Client:
         if self._listeners.pop(ticket, None):
             self._write(ticket, Cancel())
 
-    def call(self, request: Request, on_progress: Callable[[Progress], Any] = lambda progress: None) -> Any:
-        """Waits for the answer."""
+    def call(
+        self,
+        request: Request,
+        on_progress: Callable[[Progress], Any] = lambda progress: None,
+        on_interrupt: Request | None = None,
+    ) -> Any:
+        """Waits for the answer. With `on_interrupt`, the first Ctrl+C sends that request, and the waiting goes on."""
         events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         ticket = self.send(request, events.put)
-        try:
+
+        def ending() -> Finished | Failed:
             while isinstance(event := events.get(), Progress):
                 on_progress(event)
+            return event
+
+        try:
+            event = ending()
+        except KeyboardInterrupt:
+            if on_interrupt is None:
+                raise
+            self.send(on_interrupt, lambda event: None)
+            event = ending()
         finally:
             self.cancel(ticket)
         if isinstance(event, Failed):

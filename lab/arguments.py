@@ -14,6 +14,7 @@ _COMMANDS = {
     "inspect": "show how a file is read, and each column's kind",
     "run": "cross-validate one recipe, and export it",
     "compare": "run several values of an option, each against the first",
+    "search": "find a strong recipe within a time budget",
     "history": "list a table's runs",
     "predict": "write a model's predictions for new rows as CSV",
     "score": "measure a model on a labelled file",
@@ -64,6 +65,15 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
                 action="store_true",
                 help="also score the rows that were set aside; looks are counted",
             )
+        case "search":
+            add(
+                "--seconds",
+                metavar="N",
+                default=30,
+                help="the budget (default: 30); Ctrl+C stops sooner, with the best so far",
+            )
+            add("--lock", metavar="KEY", action="append", default=[], help="an option that the search must leave alone")
+            add("--export", metavar="FILE", help="fit the best on all rows, and save it with joblib")
         case "compare":
             add(
                 "--vary",

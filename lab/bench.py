@@ -4,8 +4,10 @@ import contextlib
 import os
 import pickle
 import tempfile
+import time
 import weakref
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
@@ -18,6 +20,7 @@ from engine.protocol import Experiment, Report
 from engine.protocol.comparing import Correction, CorrectScore
 from engine.protocol.history import ListRuns
 from engine.protocol.runs import Holdout, RevealHoldout
+from engine.protocol.search import SECONDS, Search, StopSearch, locks
 from engine.protocol.sweeps import Sweep, variants_of
 from engine.recipe import Recipe
 from engine.source import Source
@@ -33,9 +36,9 @@ RecipeLike = str | os.PathLike[str] | Mapping[str, Any] | None
 class Run:
     """One cross-validated recipe. Its attributes are the fields of `lab run --json`."""
 
-    def __init__(self, bench: "Bench", experiment: Experiment, report: Report) -> None:
+    def __init__(self, bench: "Bench", experiment: Experiment, report: Report, **more: Any) -> None:
         self._bench, self._experiment = bench, experiment
-        self._record, self._document = report.record, report.to_document()
+        self._record, self._document = report.record, report.to_document() | more
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self._document:
@@ -98,6 +101,24 @@ class Bench:
         """What to expect of the best of the history's runs, among those on a run's folds or on those of `open`."""
         return self._ask(CorrectScore(run._experiment if run else Experiment(self._source, self._target, self._recipe)))
 
+    def search(self, seconds: float = 30, lock: Any = (), recipe: RecipeLike = None, **settings: Any) -> Run:
+        """The best recipe found in that time, with the fields of `lab search --json`; `simplest` is a run too.
+
+        `lock` names options that must stay as they are. Ctrl+C stops sooner, with the best so far.
+        """
+        experiment = Experiment(self._source, self._target, _recipe(recipe, self._recipe).with_(settings))
+        found = self._ask(Search(experiment, time.time(), SECONDS.parse("seconds", seconds), locks(lock)), StopSearch())
+        best, simplest = found.best.report, found.simplest.report
+        simple = Run(
+            self, replace(experiment, recipe=simplest.recipe), simplest, predict_seconds=found.simplest.predict_seconds
+        )
+        more = {
+            name: value
+            for name, value in found.to_document().items()
+            if name == "seconds" or name not in best.to_document()
+        }
+        return Run(self, replace(experiment, recipe=best.recipe), best, **more | {"simplest": simple})
+
     def reveal_holdout(self, run: Run) -> Holdout:
         """Scores a run's recipe on the rows that were set aside. Every look is counted."""
         return self._ask(RevealHoldout(run._experiment))
@@ -118,9 +139,9 @@ class Bench:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _ask(self, request: protocol.Request) -> Any:
+    def _ask(self, request: protocol.Request, on_interrupt: protocol.Request | None = None) -> Any:
         with ProgressLine() as progress:
-            return self._client.call(request, progress.show)
+            return self._client.call(request, progress.show, on_interrupt)
 
 
 def open(

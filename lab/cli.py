@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import sys
+import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -18,6 +19,7 @@ from engine.printable import printable
 from engine.protocol.comparing import CorrectScore
 from engine.protocol.history import ListRuns
 from engine.protocol.runs import RevealHoldout
+from engine.protocol.search import SECONDS, Search, StopSearch, locks
 from engine.protocol.sweeps import Sweep, variants_of
 from engine.recipe import Recipe, assignments
 from engine.source import Source
@@ -98,6 +100,23 @@ def _compare(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitSta
     _show(arguments, comparison.to_document() | vars(correction), listings.comparison)
 
 
+def _search(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
+    started, source = time.time(), Source.named(arguments.data, resources)
+    experiment = protocol.Experiment(source, source.target(arguments.target), recipe)
+    request = Search(experiment, started, SECONDS.parse("--seconds", arguments.seconds), locks(arguments.lock))
+    model = arguments.export and output_path(arguments.export, source.location, arguments.recipe or "")
+    client = resources.enter_context(Client(arguments.jobs))
+    found = _ask(client, request, StopSearch())
+    exported = (
+        _ask(client, protocol.Export(replace(experiment, recipe=found.best.report.recipe), str(model)))
+        if model
+        else None
+    )
+    _show(arguments, found.to_document(), listings.search)
+    if exported:
+        _tell(*listings.export(exported))
+
+
 def _history(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
     source = Source.named(arguments.data, resources)
     runs = _ask(resources.enter_context(Client(warm=False)), ListRuns(source, arguments.target))
@@ -131,9 +150,9 @@ def _score(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack
     _show(arguments, score(rows, labels), listings.scores)
 
 
-def _ask(client: Client, request: protocol.Request) -> Any:
+def _ask(client: Client, request: protocol.Request, on_interrupt: protocol.Request | None = None) -> Any:
     with ProgressLine() as progress:
-        return client.call(request, progress.show)
+        return client.call(request, progress.show, on_interrupt)
 
 
 def _show(arguments: Namespace, document: Any, listing: Callable[[Any], Iterable[str]]) -> None:
@@ -152,6 +171,7 @@ _COMMANDS = {
     "inspect": _inspect,
     "run": _run,
     "compare": _compare,
+    "search": _search,
     "history": _history,
     "predict": _predict,
     "score": _score,

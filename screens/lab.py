@@ -44,6 +44,7 @@ class LabScreen(SessionScreen):
         Binding("b", "pin", "pin this run as the baseline", show=False),
         Binding("R", "repeat", "settle an unclear verdict with five repeats", show=False),
         Binding("s", "sweep", "sweep", tooltip="sweep: run all of this option's values"),
+        Binding("a", "open('search:SearchScreen')", "search", tooltip="search for a strong recipe"),
         Binding("u", "undo", "undo"),
         Binding("U", "redo", "redo", show=False),
         Binding("g", "background", "keep this run going in the background, or stop that", show=False),

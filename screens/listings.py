@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from engine.errors import listing
 from engine.printable import printable
 from engine.recipe import Recipe
-from screens.wording import bought, chosen, figure, file_size, how_read, interval, proof, seal
+from screens.wording import bought, chosen, figure, file_size, how_read, interval, prediction_cost, proof, seal
 
 _MOST_CLASSES_SHOWN = 30
 
@@ -96,3 +96,23 @@ def export(done: Any) -> Iterator[str]:
         "rows), with its recipe, requirements and card."
     )
     yield f"Check {proof(done.check)}."
+
+
+def search(found: dict[str, Any]) -> Iterator[str]:
+    simplest = found["simplest"]
+    yield f"best: {found['metric']} {figure(found['score'])}; {prediction_cost(found['predict_seconds'])}"
+    yield (
+        f"expect {figure(found['corrected_score'])} on new rows, having tried "
+        f"{found['tried']} members in {found['seconds']:.0f} s"
+    )
+    blend = sorted((own for own in found["leaderboard"] if own["weight"]), key=lambda own: -own["weight"])
+    yield from _aligned(
+        [("", f"{own['weight']:.0%}", figure(own["score"]), own["member"]) for own in blend], right=(1, 2)
+    )
+    yield (
+        f"simplest that is not measurably worse: {figure(simplest['score'])}; "
+        f"{prediction_cost(simplest['predict_seconds'])}"
+    )
+    yield "  " + ", ".join(map(str, Recipe().with_document(simplest["recipe"])["models"]))
+    yield f"They are runs {found['run']} and {simplest['run']} in the history; --export saves the best with its recipe."
+    yield from _warnings(found)

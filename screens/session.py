@@ -24,6 +24,7 @@ class Session:
     shown: Report | None = None  # the last finished run on the Lab screen
     table: TableSummary | None = None  # these two are known once the engine has read the table
     facts: Facts | None = None
+    locked: frozenset[str] = frozenset()  # against a search
     exported: Exported | None = None
     _reports: dict[Recipe, Report] = field(default_factory=dict)
     _undone: list[Recipe] = field(default_factory=list)

@@ -74,3 +74,7 @@ def speed(check: Any) -> str:
         f"{check.one_row_seconds * 1000:.1f} ms for one row; "
         f"{check.rows_per_second:,.0f} rows a second in a batch of {check.rows:,}"
     )
+
+
+def prediction_cost(seconds: float) -> str:
+    return f"{seconds * 1000:,.1f} ms for 1,000 rows"

@@ -1,6 +1,7 @@
 """Feature engineering.
 
-Traits: `before_impute` steps need to see the gaps, and `monotone` ones keep each column's order, so cannot matter to
+Traits: `before_impute` steps need to see the gaps, `levels` ones may add categories of many levels,
+and `monotone` ones keep each column's order, so cannot matter to
 a tree. The `placed` ones have places of their own in a pipeline; see `engine.planning`.
 """
 
@@ -42,6 +43,13 @@ FEATURES = any_of(
             "Adds a flag for where each column had a gap.",
             lambda facts: make(".features.MissingFlags"),
             traits=traits("before_impute"),
+        ),
+        Entry(
+            "codes",
+            "Also treats whole numbers that repeat as categories.",
+            lambda facts: make(".features.Codes"),
+            traits=traits("before_impute", "levels"),
+            memory=lambda facts, built: 400 * facts.rows * facts.columns,
         ),
         Entry(
             "unskew",

@@ -21,6 +21,8 @@ from engine.planning.problem import Problem
 from engine.protocol import Finding
 from engine.recipe import Member, Recipe
 
+_MOST_DENSE_INDICATORS = 500
+
 
 def applicable(option: Setting, entry: Entry, facts: Facts) -> Entry:
     if reason := entry.why_not(facts):
@@ -146,7 +148,8 @@ class MemberResolver:
 
     def _to_matrix(self, holds_back: bool) -> Iterator[Stage]:
         # Bins and flags bring categories of their own, though of few levels.
-        if self.encoder and max(self.inputs.levels.values(), default=1) > self._most_levels:
+        added = any("levels" in FEATURES.entry(name).traits for name in self.recipe["features"])
+        if self.encoder and (added or max(self.inputs.levels.values(), default=1) > self._most_levels):
             yield Stage("encode", self.encoder.with_(holds_back=holds_back))
         if "native" in self.recipe.entry(ENCODE).traits and not self.native:
             self._note_no_effect(
@@ -161,6 +164,8 @@ class MemberResolver:
         if self.facts.text:
             arguments |= {"words": self._build(FEATURES.entry("text")), "dense": self._dense}
         words = 0 if self._dense else self._words
+        if self.facts.columns - self._words - len(self.inputs.kinds) > _MOST_DENSE_INDICATORS and not self._dense:
+            arguments["sparse"], words = True, self.facts.columns - len(self.inputs.kinds)
         self._require_memory(16 * self.facts.rows * (self.facts.columns - words), "the matrix")
         yield Stage("matrix", make(".matrix.Matrix", **arguments), worth_keeping=True)
 

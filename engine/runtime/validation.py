@@ -26,7 +26,7 @@ THREADED_CELLS = 200_000
 
 
 async def cross_validate(
-    workspace: Workspace, experiment: Experiment, tell: Tell | None = None, by_size: bool = False
+    workspace: Workspace, experiment: Experiment, tell: Tell | None = None, by_size: bool = False, family: int = 0
 ) -> Results:
     """Whatever the cache holds is not fitted again, so this is also the way to a finished run's answers."""
     started = time.perf_counter()
@@ -35,7 +35,7 @@ async def cross_validate(
     problem, plan, inputs = await workspace.aside(workspace.plan, experiment, by_size)
     await workspace.aside(workspace.note_use, problem)
     results = Results(experiment.recipe, problem, plan, inputs, started)
-    await _CrossValidation(Members(workspace, problem, plan, inputs), results, tell).run()
+    await _CrossValidation(Members(workspace, problem, plan, inputs, family), results, tell).run()
     return results
 
 
@@ -64,8 +64,11 @@ async def with_stored(workspace: Workspace, task: Task, key: str, value: Any) ->
 class Members:
     """Fits a plan's members on any split of the rows being cross-validated."""
 
-    def __init__(self, workspace: Workspace, problem: Problem, plan: Plan, inputs: list[Inputs]) -> None:
+    def __init__(
+        self, workspace: Workspace, problem: Problem, plan: Plan, inputs: list[Inputs], family: int = 0
+    ) -> None:
         self.workspace, self.problem, self.plan, self.inputs = workspace, problem, plan, inputs
+        self.family = family or id(self)  # tasks of one family do not take turns with each other
 
     def task(self, at: int, split: Split) -> Task:
         member, rows, facts = (
@@ -81,7 +84,7 @@ class Members:
             fit_fold,
             (rows, split, stages, self.plan.sizes),
             facts.rows * facts.columns > THREADED_CELLS,
-            id(self),
+            self.family,
         )
 
     async def one(self, at: int, split: Split) -> FoldAnswers:
@@ -143,7 +146,7 @@ class _CrossValidation:
                 "the ensemble",
                 decide_fold,
                 (self.plan.combiner, kept, staged),
-                family=id(self.members),
+                family=self.members.family,
             )
             decision = await self.members.workspace.scheduler.result(task)
         else:

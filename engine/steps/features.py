@@ -142,3 +142,21 @@ class Interactions(Step):
             fresh_name(f"{a}×{b}", columns): np.clip(centred[a] * centred[b], -LARGEST_NUMBER, LARGEST_NUMBER)
             for a, b in pairs
         }
+
+
+class Codes(Step):
+    """Adds a category for each column of whole numbers that repeat."""
+
+    def learn(self, columns: Columns, y: Any) -> None:
+        self.names_ = [name for name in names_of(columns, "number") if could_be_code(columns[name])]
+
+    def transform(self, columns: Columns) -> Columns:
+        return columns | {
+            fresh_name(f"{name}_code", columns): parse_cells(*distinct(columns[name]), {"kind": "category"})
+            for name in self.names_
+        }
+
+
+def could_be_code(numbers: np.ndarray) -> bool:
+    values = pd.unique(numbers[~np.isnan(numbers)])
+    return 3 <= len(values) <= len(numbers) / 4 and bool(np.all(values == np.round(values)))

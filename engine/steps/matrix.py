@@ -14,16 +14,19 @@ from .step import Step
 
 
 class Matrix(Step):
-    """The result is sparse if it holds words and `dense` is off.
+    """The result is sparse if `sparse` is on, or if it holds words and `dense` is off.
 
     With `native`, categories stay whole, in a DataFrame whose labels are positions, since models refuse many names.
     """
 
-    def __init__(self, max_levels: int = 100, words: Any = None, dense: bool = False, native: bool = False) -> None:
+    def __init__(
+        self, max_levels: int = 100, words: Any = None, dense: bool = False, native: bool = False, sparse: bool = False
+    ) -> None:
         self.max_levels = max_levels
         self.words = words
         self.dense = dense
         self.native = native
+        self.sparse = sparse
 
     def learn(self, columns: Columns, y: Any) -> None:
         self.numbers_ = names_of(columns, "number")
@@ -41,14 +44,17 @@ class Matrix(Step):
         codes = {name: positions(columns[name], levels) for name, levels in self.levels_.items()}
         widths = [1 if self.native else len(levels) for levels in self.levels_.values()]
         starts = np.cumsum([len(self.numbers_), *widths])
+        counts = [words.transform(_texts(columns[name])) for name, words in self.words_.items()]
+        if self.sparse:
+            numbers = scipy.sparse.csr_matrix(block(columns, self.numbers_))
+            return scipy.sparse.hstack([numbers, *map(_indicators, codes.values(), widths), *counts], format="csr")
         # Models refuse a matrix without columns, where one of zeros makes them guess.
         matrix = np.zeros((row_count(columns), max(starts[-1], not self.words_)))
         matrix[:, : len(self.numbers_)] = block(columns, self.numbers_)
         for start, code in zip(starts, () if self.native else codes.values(), strict=False):
             known = np.flatnonzero(code >= 0)
             matrix[known, start + code[known]] = 1
-        if self.words_:
-            counts = [words.transform(_texts(columns[name])) for name, words in self.words_.items()]
+        if counts:
             if not (self.dense or self.native):
                 return scipy.sparse.hstack([scipy.sparse.csr_matrix(matrix), *counts], format="csr")
             matrix = np.hstack([matrix, *(count.toarray() for count in counts)])
@@ -66,6 +72,13 @@ class Matrix(Step):
         for name, words in self.words_.items():
             names += [f"{name}:{word}" for word in words.get_feature_names_out()]
         return np.array(names or ["(nothing)"], dtype=object)
+
+
+def _indicators(codes: np.ndarray, width: int) -> Any:
+    known = codes >= 0
+    return scipy.sparse.csr_matrix(
+        (np.ones(known.sum()), codes[known], np.append(0, np.cumsum(known))), shape=(len(codes), width)
+    )
 
 
 def _texts(values: np.ndarray) -> list[str]:

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from engine.blueprint import THREADS, Blueprint, make
-from engine.catalog.entry import Entry, Facts, Setting, preset, settled, share, traits, whole
+from engine.catalog.entry import Entry, Facts, Setting, preset, settled, share, traits, whole, word
 from engine.catalog.models.presets import by_size, for_task
 from engine.catalog.values import Number
 
@@ -18,7 +18,7 @@ def _trees_and_rate(facts: Facts) -> dict[str, Any]:
     }
 
 
-def _lightgbm(facts: Facts, early_stopping: int, **chosen: Any) -> Blueprint:
+def _lightgbm(facts: Facts, early_stopping: int, extra_trees: str, **chosen: Any) -> Blueprint:
     parameters = settled(
         chosen,
         **_trees_and_rate(facts),
@@ -32,6 +32,7 @@ def _lightgbm(facts: Facts, early_stopping: int, **chosen: Any) -> Blueprint:
         subsample_freq=int(parameters["subsample"] < 1),  # LightGBM ignores `subsample` without it
         min_data_in_bin=1 if facts.rows < 100 else 3,
         min_data_per_group=max(2, min(100, facts.rows // 50)),
+        extra_trees=extra_trees == "yes",
         importance_type="gain",
         deterministic=True,
         force_col_wise=True,
@@ -110,6 +111,8 @@ LIGHTGBM = Entry(
         *_common("lightgbm"),
         preset("lightgbm.num_leaves", "The most leaves in a tree.", 2, 4096, whole=True),
         preset("lightgbm.min_child_samples", "The fewest rows in a leaf.", 1, 1e6, whole=True),
+        whole("lightgbm.max_bin", 255, 2, 65_535, "The cut points tried for each number."),
+        word("lightgbm.extra_trees", "Whether cut points are drawn at random, which is smoother.", "no", "yes"),
         *_sampling("lightgbm"),
     ),
     traits=_TRAITS,

@@ -1,0 +1,1 @@
+"""Finding a strong recipe within a time budget."""

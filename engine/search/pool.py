@@ -1,0 +1,83 @@
+"""The members that have run in every fold."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.protocol.history import RunRecord
+from engine.protocol.search import Standing, Standings
+from engine.recipe import Member
+from engine.runtime.reports import mean, record
+from engine.runtime.results import OutOfFold, Results
+from engine.search.blending import blended, could_help, greedy_weights, smooth_scorer
+from engine.steps.metrics import Scorer, merit
+
+
+@dataclass(frozen=True)
+class Finished:
+    member: Member
+    record: RunRecord
+    kept: OutOfFold
+    loss: float  # by the smooth scorer
+    predict_seconds: float  # for 1,000 rows
+
+
+@dataclass
+class Pool:
+    members: list[Finished] = field(default_factory=list)
+    weights: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    trace: list[tuple[float, float | None]] = field(default_factory=list)
+    tried: int = 0
+
+    def add(self, member: Member, results: Results, elapsed: float) -> Finished:
+        kept, folds = results.out_of_fold(), [own[0] for own in results.members.values()]
+        self.scorer: Scorer = results.scorer
+        self.smooth = smooth_scorer(results.plan.metric, bool(results.problem.facts.classes))
+        self.decide = results.decisions[0].combiner.decide
+        predicting = (
+            1000 * sum(own.details["predict_seconds"] for own in folds) / sum(own.staged.shape[1] for own in folds)
+        )
+        finished = Finished(member, record(results), kept, self.smooth.score(kept.y, kept.answers), predicting)
+        members = [*self.members, finished]
+        # Those that the blend has passed over are unlikely to be picked now; the last blend asks all again.
+        rivals = [at for at, weight in enumerate((*self.weights, 1)) if weight]
+        weights, everything = np.zeros(len(members)), np.arange(len(kept.y))
+        weights[rivals] = greedy_weights([members[at].kept.answers for at in rivals], kept.y, self.smooth, everything)
+        self.members, self.weights = members, weights
+        self.trace.append((elapsed, self.score(blended(self.answers, weights, everything))))
+        return finished
+
+    @property
+    def answers(self) -> list[np.ndarray]:
+        return [own.kept.answers for own in self.members]
+
+    def called(self, answers: np.ndarray) -> np.ndarray | None:
+        return self.decide(answers) if answers.ndim == 2 else None
+
+    def score(self, answers: np.ndarray) -> float | None:
+        """In the run's metric, as a mean over the first repeat's folds."""
+        kept = self.members[0].kept
+        folds = (kept.folds == fold for fold in np.unique(kept.folds))
+        return mean(self.scorer.score(kept.y[rows], answers[rows], self.called(answers[rows])) for rows in folds)
+
+    def could_help(self, answers: np.ndarray) -> bool:
+        """`answers` are for the first fold."""
+        if not self.members:
+            return True
+        best = min(self.members, key=lambda own: own.loss).kept
+        rows = np.flatnonzero(best.folds == 0)
+        return could_help(
+            answers, blended(self.answers, self.weights, rows), best.answers[rows], best.y[rows], self.smooth
+        )
+
+    def share_of(self, model: str) -> float:
+        return sum(weight for own, weight in zip(self.members, self.weights, strict=True) if own.member.model == model)
+
+    def standings(self) -> Standings:
+        metric = self.scorer.metric
+        rows = [
+            Standing(str(own.member), own.record.score, float(weight), own.record.fit_seconds)
+            for own, weight in zip(self.members, self.weights, strict=True)
+        ]
+        rows.sort(key=lambda row: -merit(metric, np.nan if row.score is None else row.score))
+        return Standings(metric, rows, self.tried, list(self.trace))

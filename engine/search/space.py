@@ -1,0 +1,58 @@
+"""What a search may change in the user's recipe."""
+
+from dataclasses import dataclass, replace
+
+from engine.catalog.models import MODELS
+from engine.recipe import Member, Recipe
+from engine.search.portfolio import Settings
+
+# Members start without these, unless they are locked; the recipe's other settings hold for all.
+_FRESH = {"reducer": "none", "resample": "none"}
+_COMBINING = {"ensemble": "auto", "weights": (), "size": "all", "nested": "auto"}
+
+
+@dataclass(frozen=True)
+class Space:
+    recipe: Recipe
+    locked: frozenset[str]
+    features: tuple[str, ...]  # that new members start from
+
+    def with_features(self, features: tuple[str, ...]) -> "Space":
+        return replace(self, features=features)
+
+    @property
+    def blends(self) -> bool:
+        return "ensemble" not in self.locked
+
+    def member(self, settings: Settings) -> Member | None:
+        """None if its model is ruled out. Settings that are locked keep the recipe's value."""
+        model = settings["model"]
+        if "models" in self.locked and model not in (member.model for member in self.recipe["models"]):
+            return None
+        parameters = {parameter.name: parameter.key for parameter in MODELS.entry(model).parameters}
+        wanted = _FRESH | settings | {"features": (*self.features, *settings.get("features", ()))}
+        free = {name: value for name, value in wanted.items() if not self._is_locked(parameters.get(name, name))}
+        if any(self._is_locked(parameters.get(name, "")) for name in ("n_estimators", "iterations")):
+            free.pop("early_stopping", None)
+        (member,) = self.recipe.with_({"models": [free]})["models"]
+        return Member(model, tuple((key, value) for key, value in member.overrides if value != self.recipe[key]))
+
+    def alone(self, member: Member) -> Recipe:
+        """For its own answers, with nothing after it."""
+        return self.recipe.with_(
+            _COMBINING | {"models": [member], "calibrate": "none", "threshold": self._fixed_threshold}
+        )
+
+    def answer(self, weights: dict[Member, int]) -> Recipe:
+        """These members, followed by whatever the user's recipe has after its own."""
+        if not self.blends:
+            return self.recipe.with_({"models": list(weights), "weights": ()})
+        blend = {"ensemble": "vote", "weights": list(weights.values())} if len(weights) > 1 else {}
+        return self.recipe.with_(_COMBINING | blend | {"models": list(weights)})
+
+    @property
+    def _fixed_threshold(self) -> float:
+        return 0.5 if self.recipe["threshold"] == "tune" else self.recipe["threshold"]
+
+    def _is_locked(self, key: str) -> bool:
+        return key in self.locked or (key.startswith("onehot.") and "encode" in self.locked)

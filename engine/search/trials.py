@@ -1,0 +1,171 @@
+"""Tries members, side by side, until the time is up."""
+
+import asyncio
+import contextlib
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from engine.errors import LabError
+from engine.protocol import Experiment, Progress, Tell
+from engine.recipe import Member
+from engine.runtime.tasks import FoldAnswers
+from engine.runtime.validation import Members, cross_validate, together
+from engine.runtime.workspace import Workspace
+from engine.search.pool import Finished, Pool
+from engine.search.portfolio import Settings, portfolio, quick_start, variation
+from engine.search.space import Space
+from engine.search.traits import Traits
+
+_MOST_TRIED = 1000
+# The count comes from four fifths of a fold's rows, and the export is fitted on all rows.
+_MORE_TREES = 1.3
+_TREES = ("n_estimators", "iterations")
+
+
+class Trials:
+    def __init__(
+        self, workspace: Workspace, experiment: Experiment, space: Space, started: float, deadline: float, tell: Tell
+    ) -> None:
+        self.workspace, self.experiment, self.space = workspace, experiment, space
+        self.started, self.deadline, self.tell = started, deadline, tell
+        self.pool, self.begun = Pool(), asyncio.Event()
+        self.jobs = workspace.scheduler.workers.jobs
+        self._seen: set[Member] = set()
+        self._promised = 0.0  # seconds of fitting, for members whose folds are running
+        self._spent = defaultdict[str, float](float)
+
+    async def run(self) -> None:
+        recipe = self.space.recipe
+        problem, _, inputs = await self.workspace.aside(self.workspace.plan, self.experiment)
+        self.traits = await self.workspace.aside(Traits.of, problem, inputs[0])
+        self.folds = len(problem.folds)
+        for member in filter(None, map(self.space.member, quick_start(self.traits))):
+            await self._attempt(member)
+        if not self.pool.members:
+            await self._finish(recipe["models"][0])  # the user's own, whose failure is theirs to hear of
+        await together(map(self._attempt, recipe["models"]))
+        await self._choose_features()
+        candidates = self._candidates()
+        await together(self._lane(candidates) for _ in range(self.jobs))
+
+    async def _choose_features(self) -> None:
+        """Words are costly, so all members go without them unless they help the first."""
+        if not (self.traits.text and self.traits.numbers + self.traits.categories) or "features" in self.space.locked:
+            return
+        spaces = self.space, self.space.with_features(tuple(name for name in self.space.features if name != "text"))
+        probe = (quick_start(self.traits) or [{"model": "lightgbm"}])[0]
+        worded, wordless = [
+            await self._attempt(member) if (member := space.member(probe)) else None for space in spaces
+        ]
+        if worded and wordless and wordless.loss < 1.005 * worded.loss:
+            self.space, self.traits = spaces[1], replace(self.traits, text=False)
+
+    def _candidates(self) -> Iterator[Settings]:
+        yield from portfolio(self.traits)
+        numbers = Counter[str]()
+        models = [
+            model
+            for model in dict.fromkeys(own.member.model for own in self.pool.members)
+            if variation(model, 0, self.traits)
+        ]
+        for _ in range(_MOST_TRIED if models else 0):
+            # Time goes to each model by its share of the blend.
+            model = min(
+                models,
+                key=lambda model: (self._spent[model] + 0.02 * numbers[model]) / (self.pool.share_of(model) + 0.03),
+            )
+            numbers[model] += 1
+            yield variation(model, numbers[model], self.traits) or {}
+
+    async def _lane(self, candidates: Iterator[Settings]) -> None:
+        for settings in candidates:
+            if member := self.space.member(settings):
+                await self._attempt(member)
+            await asyncio.sleep(0)
+
+    async def _attempt(self, member: Member) -> Finished | None:
+        """None for a member that fails, is hopeless, or would not end in time."""
+        if known := next((own for own in self.pool.members if own.member == member), None):
+            return known
+        if member in self._seen:
+            return None
+        self._seen.add(member)
+        began = time.time()
+        try:
+            with contextlib.suppress(LabError, TimeoutError):
+                return await self._race(member)
+            return None
+        finally:
+            self._spent[member.model] += time.time() - began
+
+    async def _race(self, member: Member) -> Finished | None:
+        first = await self._first_fold(member)
+        self.pool.tried += 1
+        seconds = first.seconds
+        if counted := _with_trees_counted(member, first.details["trees"], self.experiment):
+            member = counted
+        if not self.pool.could_help(first.staged[0]):
+            return None
+        needed = seconds * (self.folds * _MORE_TREES if counted else self.folds - 1)
+        if (needed + self._promised / 2) / self.jobs > self._left and not await self._is_cached(member):
+            return None
+        self._promised += needed
+        try:
+            return await self._finish(member)
+        finally:
+            self._promised -= needed
+
+    async def _first_fold(self, member: Member) -> FoldAnswers:
+        members = await self._members(member)
+        # A member that is slower than this could not run its other folds in time.
+        async with asyncio.timeout(max(0.3, self._left * self.jobs / (self.folds + self.jobs))):
+            return await members.one(0, members.problem.splits[0])
+
+    async def _is_cached(self, member: Member) -> bool:
+        members = await self._members(member)
+        return self.workspace.scheduler.known(members.task(0, members.problem.splits[-1])) is not None
+
+    async def _members(self, member: Member) -> Members:
+        planned = await self.workspace.aside(
+            self.workspace.plan, replace(self.experiment, recipe=self.space.alone(member))
+        )
+        return Members(self.workspace, *planned, family=id(self))
+
+    async def _finish(self, member: Member) -> Finished:
+        results = await cross_validate(
+            self.workspace, replace(self.experiment, recipe=self.space.alone(member)), family=id(self)
+        )
+        if known := next((own for own in self.pool.members if own.member == member), None):
+            return known
+        finished = self.pool.add(member, results, time.time() - self.started)
+        self.pool.tried = max(self.pool.tried, len(self.pool.members))
+        self.begun.set()
+        elapsed, budget = round(time.time() - self.started), round(self.deadline - self.started)
+        self.tell(
+            Progress(
+                f"searching, {self.pool.tried} tried; second",
+                min(elapsed, budget),
+                budget,
+                self.pool.standings(),
+            )
+        )
+        return finished
+
+    @property
+    def _left(self) -> float:
+        return self.deadline - time.time()
+
+
+def _with_trees_counted(member: Member, trees: int | None, experiment: Experiment) -> Member | None:
+    """A booster that stopped early, as one with a fixed number of trees, which needs no rows held back."""
+    settings, stopping = dict(member.overrides), f"{member.model}.early_stopping"
+    key = next((key for name in _TREES if (key := f"{member.model}.{name}") in settings), None)
+    if not (trees and key and stopping in settings):
+        return None
+    settings[key] = int(float(f"{max(trees, settings[stopping] / 2) * _MORE_TREES:.2g}"))
+    settings[stopping] = 0
+    return Member(
+        member.model, tuple((name, value) for name, value in settings.items() if value != experiment.recipe[name])
+    )

@@ -1,0 +1,81 @@
+import queue
+import time
+
+import numpy as np
+import pytest
+from sklearn.metrics import log_loss
+
+from engine import protocol
+from engine.catalog.entry import Facts
+from engine.protocol.runs import RevealHoldout
+from engine.protocol.search import Search, StopSearch, locks
+from engine.recipe import Recipe
+from engine.search.blending import cross_fitted, greedy_weights
+from engine.search.portfolio import portfolio, quick_start, variation
+from engine.search.space import Space
+from engine.search.traits import Traits
+from engine.steps.metrics import Scorer
+
+
+def search(engine, experiment, members=6, lock=()):
+    """Stopped by a count of members, not by the clock."""
+    events = queue.SimpleQueue()
+    engine.client.send(Search(experiment, time.time(), 3600, locks(lock)), events.put)
+    while isinstance(event := events.get(timeout=120), protocol.Progress):
+        if event.partial and len(event.partial.members) >= members:
+            engine.client.send(StopSearch(), lambda event: None)
+    return event.answer
+
+
+@pytest.mark.parametrize("task", ["binary", "regression"])
+def test_the_answers_are_ordinary_recipes_that_keep_the_users_choices(engine, table_for, task):
+    own = {"drop": "visits", "formulas.big": "cost > 10", "folds": 3, "holdout": 0.2, "seed": 21}
+    table = table_for(task).assign(cost=lambda rows: rows["cost"] + 0.5)  # a table of its own, for a count of looks
+    experiment = engine.experiment(table, **own)
+    found = search(engine, experiment)
+    start, sign = engine.client.call(protocol.Run(experiment)), 1 if task == "binary" else -1
+    assert sign * start.score < sign * found.best.report.score >= sign * found.corrected_score
+    for choice in (found.best, found.simplest):
+        recipe = Recipe().with_document(choice.report.recipe.to_document())
+        assert recipe.only(*own) == experiment.recipe.only(*own)
+        again = engine.client.call(protocol.Run(protocol.Experiment(experiment.source, "y", recipe)))
+        assert again.fold_scores == choice.report.fold_scores and again.facts.rows == 240
+    assert found.simplest.predict_seconds <= found.best.predict_seconds
+    holdout = engine.client.call(RevealHoldout(experiment))
+    assert (holdout.looks, holdout.seen) == (1, False)
+
+
+def test_locked_options_stay(engine, table_for):
+    experiment = engine.experiment(table_for("multiclass"), models="linear", scale="minmax", folds=3)
+    found = search(engine, experiment, members=3, lock="models,scale,ensemble")
+    assert all(own.member.startswith("linear") and "scale" not in own.member for own in found.standings.members)
+    assert len(found.best.report.recipe["models"]) == 1
+
+
+def test_on_noise_the_corrected_score_is_chance(engine, table_for):
+    table = table_for("binary").assign(y=np.random.default_rng(3).random(300) < 0.5)
+    found = search(engine, engine.experiment(table, metric="log_loss", folds=3), members=5)
+    assert found.corrected_score > np.log(2) - 0.01
+
+
+@pytest.mark.parametrize(("task", "classes"), [("binary", 2), ("multiclass", 5), ("regression", 0)])
+@pytest.mark.parametrize("rows", [30, 5000, 3_000_000])
+def test_every_candidate_is_a_valid_member(task, classes, rows):
+    traits = Traits(Facts(task, rows, 200, classes), 100, 100, 3, 2, text=True, gaps=True, long_tail=not classes)
+    candidates = [*quick_start(traits), *portfolio(traits)]
+    candidates += filter(
+        None, (variation(own["model"], number, traits) for own in list(candidates) for number in range(3))
+    )
+    space = Space(Recipe(), frozenset(), ("split",))
+    assert [space.member(own).model for own in candidates] == [own["model"] for own in candidates]
+
+
+def test_weights_find_the_mix_and_cross_fitting_does_not_flatter():
+    random = np.random.default_rng(0)
+    y = random.normal(size=2000)
+    noise = random.normal(size=(3, 2000))
+    weights = greedy_weights([y + noise[0], y + noise[1], noise[2] + 5], y, Scorer("rmse"), np.arange(2000))
+    assert weights == pytest.approx([0.5, 0.5, 0], abs=0.07)
+    labels, guesses = random.integers(0, 2, 100), list(random.dirichlet([30, 30], (200, 100)))
+    honest, weights = cross_fitted(guesses, labels, np.arange(100) % 5, Scorer("log_loss"))
+    assert log_loss(labels, np.average(guesses, axis=0, weights=weights)) < np.log(2) - 0.01 < log_loss(labels, honest)
