@@ -1,4 +1,4 @@
-"""How much learning from the other folds' kept answers flatters, against nesting fully, in standard errors of the score.
+"""How much learning from the other folds' kept answers flatters, against nesting fully, in standard errors.
 
 python benchmarks/approximation.py DATA_FOLDER [ROWS]
 """

@@ -19,14 +19,14 @@ from engine.runtime.workers import Workers
 from engine.runtime.workspace import Workspace
 
 _SECONDS_TO_END = 1.0
-_TRIM_AFTER_SECONDS = 2.0
+_TRIM_AFTER_SECONDS = 5.0
 
 
 class Server:
     def __init__(self, requests: IO[bytes], events: IO[bytes], workers: Workers) -> None:
         self._requests, self._events, self._workers = requests, events, workers
         self._answering: dict[int, asyncio.Task[None]] = {}
-        self._trimming: asyncio.TimerHandle | None = None
+        self._trimming: asyncio.Task[None] | None = None
 
     @functools.cached_property
     def _workspace(self) -> Workspace:
@@ -45,8 +45,8 @@ class Server:
         for answering in self._answering.values():
             answering.cancel()
         self._workers.stop()
-        if self._trimming:
-            self._trim()
+        if self._trimming and self._trimming.cancel():
+            self._workspace.cache.trim()
 
     def _listen(self, loop: asyncio.AbstractEventLoop, closed: asyncio.Event) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has ended
@@ -67,9 +67,8 @@ class Server:
     async def _answer(self, ticket: int, request: Request) -> None:
         try:
             handler: Any = await self._workspace.aside(pkgutil.resolve_name, request.handler)
-            self._trimming = self._trimming or asyncio.get_running_loop().call_later(
-                _TRIM_AFTER_SECONDS, self._trim_when_idle
-            )
+            if self._trimming is None or self._trimming.done():
+                self._trimming = asyncio.create_task(self._keep_trimming())
             self._send(ticket, Finished(await handler(self._workspace, request, functools.partial(self._send, ticket))))
         except LabError as error:
             self._send(ticket, Failed(error))
@@ -80,15 +79,14 @@ class Server:
             message = f"Unexpected {type(error).__name__}: {str(error)[:200]}. See {home_folder() / 'engine.log'}"
             self._send(ticket, Failed(LabError(message)))
 
-    def _trim_when_idle(self) -> None:
-        if self._answering:
-            self._trimming = asyncio.get_running_loop().call_later(_TRIM_AFTER_SECONDS, self._trim_when_idle)
-        else:
-            self._trim()
-
-    def _trim(self) -> None:
-        self._trimming = None
-        self._workspace.cache.trim()
+    async def _keep_trimming(self) -> None:
+        """While there is work, and once after it."""
+        while True:
+            busy = bool(self._answering)
+            await asyncio.sleep(_TRIM_AFTER_SECONDS)
+            await asyncio.to_thread(self._workspace.cache.trim)
+            if not busy and not self._answering:
+                return
 
     def _send(self, ticket: int, event: Event) -> None:
         with contextlib.suppress(BrokenPipeError):

@@ -39,7 +39,7 @@ class Stored:
     cache: Cache
     key: str
 
-    @functools.lru_cache(maxsize=2)  # noqa: B019 - equal references share the value, which is the point
+    @functools.lru_cache(maxsize=3)  # noqa: B019 - equal references share the value, which is the point
     def load(self) -> Any:
         if (value := self.cache.get(self.key)) is None:
             raise RowsEvicted(f"The cache {self.cache.folder} is being emptied while the lab needs it.")
