@@ -51,6 +51,7 @@ class LightGBM(_Booster):
         watched = {"eval_X": validation[0], "eval_y": validation[1]} if validation else {}
         if validation:
             self.model_.set_params(early_stopping_round=self.patience)
+        self.model_.set_params(subsample=min(1, max(self.model_.subsample, 2 / len(y))))  # an empty sample crashes it
         self.model_.fit(matrix, y, sample_weight=weights, **watched)
         return self.model_.booster_.best_iteration or self.model_.booster_.current_iteration()
 

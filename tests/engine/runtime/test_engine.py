@@ -10,6 +10,7 @@ import pytest
 from engine import protocol
 from engine.client import Client
 from engine.errors import LabError
+from engine.recipe import Recipe
 from engine.runtime.cache import Cache
 
 ENDLESS = {"models": "catboost", "catboost.iterations": 100_000, "catboost.depth": 10}
@@ -53,8 +54,9 @@ def test_a_killed_worker_fails_one_run(engine, table_for):
 
 
 def test_a_model_that_raises_fails_one_run(engine, table_for):
+    unchecked = Recipe((("lightgbm.num_leaves", -1),))
     with pytest.raises(LabError, match="lightgbm failed"):
-        engine.run(table_for("binary"), **{"lightgbm.subsample": 1e-9})
+        engine.client.call(protocol.Run(protocol.Experiment(engine.source(table_for("binary")), "y", unchecked)))
     assert engine.run(table_for("binary")).score > 0.8
 
 
