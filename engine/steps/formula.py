@@ -36,7 +36,9 @@ from .formula_values import (
 LONGEST = 2000
 MOST_NODES = 400
 
-_TOKENS = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`([^`]*)`|\b([^\W\d]\w*)""")
+_TOKENS = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`([^`]*)`|\b([^\W\d]\w*)|&+|\|+""")
+# As signs they would bind tighter than a comparison, and `a > 1 & b < 3` would quietly mean something else.
+_LOGIC_WORDS = {"&": " and ", "|": " or "}
 _CONSTANTS = {"true": True, "false": False, "missing": None}
 _ARITHMETIC: dict[type, Callable[..., Any]] = {
     ast.Add: np.add,
@@ -71,8 +73,6 @@ _ALLOWED = (
     ),
     *(
         ast.BinOp,
-        ast.BitAnd,
-        ast.BitOr,
         ast.BoolOp,
         ast.And,
         ast.Or,
@@ -109,10 +109,8 @@ class Formula:
                 raise ValueError(f"{_described(node)} is not allowed in a formula")
         calls = [node.func for node in nodes if isinstance(node, ast.Call)]
         self.learns = any([_function_name(call) in LEARNED for call in calls])  # noqa: C419 - every call is checked
-        names = (
-            self._quoted.get(node.id, node.id) for node in nodes if isinstance(node, ast.Name) and node not in calls
-        )
-        self.names = [name for name in dict.fromkeys(names) if name not in _CONSTANTS]
+        names = (node.id for node in nodes if isinstance(node, ast.Name) and node not in calls)
+        self.names = list(dict.fromkeys(self._quoted.get(name, name) for name in names if name not in _CONSTANTS))
 
     def evaluate(self, columns: Columns, learned: dict[int, Any]) -> Value:
         """What is not yet in `learned` is learned from these rows, and put there."""
@@ -126,7 +124,7 @@ class Formula:
         # Python would also rewrite some letters, such as the µ in µg.
         name = token[1] if token[1] is not None else token[2] if token[2] and not token[2].isascii() else None
         if name is None:
-            return token[0]
+            return _LOGIC_WORDS.get(token[0][0], token[0])
         self._quoted[stand_in := f"__column_{len(self._quoted)}"] = name.strip()
         return f" {stand_in} "
 
@@ -160,9 +158,10 @@ class _Evaluation:
 
     def of(self, node: ast.expr) -> Value:
         match node:
+            case ast.Name(name) if name in _CONSTANTS:
+                return self._constant(_CONSTANTS[name])
             case ast.Name(name):
-                name = self.quoted.get(name, name)
-                return self._constant(_CONSTANTS[name]) if name in _CONSTANTS else from_column(self.columns[name])
+                return from_column(self.columns[self.quoted.get(name, name)])
             case ast.Constant(value):
                 return self._constant(value)
             case ast.UnaryOp(ast.Not() | ast.Invert(), operand):
@@ -171,8 +170,6 @@ class _Evaluation:
                 return Value("number", self._as("number", operand) * (-1 if isinstance(sign, ast.USub) else 1))
             case ast.BoolOp(logic, operands):
                 return _logic(isinstance(logic, ast.And), [self._as("boolean", operand) for operand in operands])
-            case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as logic, right):
-                return _logic(isinstance(logic, ast.BitAnd), [self._as("boolean", left), self._as("boolean", right)])
             case ast.BinOp(left, operation, right):
                 return _arithmetic(type(operation), self.of(left), self.of(right))
             case ast.Compare(left, relations, rights):
@@ -213,6 +210,8 @@ class _Evaluation:
         arguments = list(map(self._as, kinds, nodes))
         if name in FUNCTIONS:
             result = function.apply(*arguments)
+            if function.gives == "number":
+                return _finite(result)
             return Value(function.gives, result) if function.gives else result
         if (call := next(self.learning_calls)) not in self.learned:
             self.learned[call] = function.apply(*arguments)
@@ -262,8 +261,12 @@ def _arithmetic(operation: type, left: Value, right: Value) -> Value:
         return Value("date", _ARITHMETIC[operation](left.array, right.array))
     if kinds == ("text", "text") and operation is ast.Add:
         return Value("text", joined(left.array, right.array))
-    result = _ARITHMETIC[operation](converted(left, "number"), converted(right, "number"))
-    return Value("number", np.where(np.isfinite(result), result, np.nan))
+    numbers = converted(left, "number"), converted(right, "number")
+    return _finite(truth(_ARITHMETIC[operation](*numbers), *numbers))
+
+
+def _finite(numbers: np.ndarray) -> Value:
+    return Value("number", np.where(np.isfinite(numbers), numbers, np.nan))
 
 
 def _compared(relation: type, left: Value, right: Value) -> np.ndarray:
