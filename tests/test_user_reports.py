@@ -1,5 +1,7 @@
 """Kinds of input on which similar tools have failed."""
 
+import queue
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -7,6 +9,7 @@ import pytest
 
 import lab
 from engine.errors import InputError
+from engine.protocol.sweeps import Sweep, variants_of
 from tests.reading import messages, predicted, predicted_text
 
 QUICK = {"folds": 2}
@@ -162,3 +165,30 @@ def test_words_where_numbers_were(engine, table, saved):
 def test_twenty_rows_under_lightgbm(engine):
     table = pd.DataFrame({"x": np.arange(20) / 3, "y": ["a"] * 10 + ["b"] * 10})
     assert set(engine.model(table).predict(table)) == {"a", "b"}
+
+
+@pytest.mark.parametrize("method", ["oversample", "smote"])
+def test_resampling_changes_only_training_folds_and_shows_the_counts(engine, table, method):
+    table = pd.concat([table[table["y"] == "lost"][:120], table[table["y"] == "won"][:40]])
+    report = engine.run(table, resample=method, **QUICK)
+    assert np.sum(report.confusion, axis=1).tolist() == [120, 40]
+    assert "'lost' 60 → 60, 'won' 20 → 60" in messages(report.warnings)
+
+
+def test_a_transformed_target_keeps_its_units(engine, table_for):
+    table, settings = table_for("regression"), {"models": "linear", **QUICK}
+    plain, logged = (engine.run(table, target_transform=how, **settings).score for how in ("none", "log1p"))
+    assert logged == pytest.approx(plain, rel=0.3)
+    predictions = engine.model(table, target_transform="log1p", **settings).predict(table)
+    assert predictions.mean() == pytest.approx(table["y"].mean(), rel=0.05)
+
+
+def test_one_very_slow_model_in_a_sweep(engine, table):
+    experiment, events = engine.experiment(table, catboost={"iterations": 100_000, "depth": 10}), queue.SimpleQueue()
+    sweep = Sweep(experiment, variants_of(experiment.recipe, {"models": "catboost,linear,tree"}))
+    ticket = engine.client.send(sweep, events.put)
+    while (progress := events.get(timeout=60)).done < 2:
+        pass
+    engine.client.cancel(ticket)
+    assert [outcome is None for outcome in progress.partial.outcomes] == [True, False, False]
+    assert engine.run(table, models="knn", **QUICK).score > 0.7

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from engine.catalog.entry import Facts
@@ -24,7 +25,7 @@ def imputation_stages(
     for entry in IMPUTE.entries:
         only = [name for name, (strategy, _) in own.items() if strategy == entry.name]
         if "learned" in entry.traits and (entry is usual or only):
-            if reason := entry.why_not(facts):
+            if reason := entry.why_not(replace(facts, columns=len(inputs.kinds))):  # words take no part
                 raise InputError(f"impute={entry.name} does not apply: {reason}.")
             which = {"besides": [name for name in own if name not in only]} if entry is usual else {"only": only}
             blueprint = entry.build(facts, **recipe.parameters(entry)).with_(**which)
