@@ -21,7 +21,9 @@ def vote(facts: Facts) -> Blueprint:
 
 def _stack(facts: Facts, meta: str) -> Blueprint:
     entry = MODELS.entry(meta)
-    model = entry.build(facts, **{parameter.name: parameter.default for parameter in entry.parameters})
+    # It knows nothing of groups and times, so it must not hold back rows of its own to stop early.
+    defaults = {own.name: 0 if own.name == "early_stopping" else own.default for own in entry.parameters}
+    model = entry.build(facts, **defaults)
     if meta == "linear" and facts.regression:  # members' answers are so alike that free weights would cancel wildly
         model = make("sklearn.linear_model.LinearRegression", positive=True)
     elif meta != "linear" and "tree" not in entry.traits:

@@ -11,6 +11,7 @@ from engine.steps.row_rules import row_numbers
 
 _FEWEST_ROWS = 20
 _MOST_PARTS = 10
+_FEWEST_STEPS = 20
 _ENTITY = re.compile(r"(?i:(^|[\W_])(id|user|patient|subject|customer|client|household|session|device)$)|[a-z](Id|ID)$")
 
 
@@ -27,7 +28,7 @@ def restating_columns(columns: Columns, y: np.ndarray, classify: bool) -> dict[s
 
 def explained_share(values: object, y: np.ndarray, classify: bool) -> float:
     """Of the target's variance in every second row, by this column's levels or bins in the others."""
-    codes = _bins(values)
+    codes = _bins(values, y)
     targets = (y[:, None] == np.unique(y)[:30]) if classify else y[:, None]
     counts, missed = np.bincount(codes[::2], minlength=codes.max() + 1), 0.0
     for target in targets.T.astype(float):
@@ -68,33 +69,48 @@ def count_copies(columns: Columns, names: Sequence[str], y: np.ndarray) -> int:
     return repeats if repeats > 3 * by_chance and disagreeing < 0.1 * np.mean(y != random.permutation(y)) else 0
 
 
-def _bins(values: object) -> np.ndarray:
+def _bins(values: object, y: np.ndarray) -> np.ndarray:
     if isinstance(values, pd.Categorical):
         return values.codes.astype(np.intp) + 1
     assert isinstance(values, np.ndarray)
     known = values[~np.isnan(values)]
     edges = np.sort(known)[:: max(1, len(known) // min(50, max(2, len(values) // 20)))]
+    order = np.argsort(values[::2]) * 2
+    if len(turns := np.flatnonzero(np.diff(y[order]))) <= len(edges):  # a bin across a clean cut would blur it
+        edges = np.append(edges, (values[order[turns]] + values[order[turns + 1]]) / 2)
     return np.where(np.isnan(values), 0, 1 + np.searchsorted(np.unique(edges), values, side="right"))
 
 
 def _is_copy(values: object, y: np.ndarray, classify: bool) -> bool:
     if kind_of(values) == "date":
         return False
+    if classify and len(y) >= _FEWEST_ROWS and _one_to_one(values, y):  # a gap may stand for a class
+        return True
     known = ~pd.isna(values)
     values, y = values[known], y[known]  # type: ignore[index]
     if len(y) < max(_FEWEST_ROWS, len(known) / 2) or y.min() == y.max():
         return False
-    if classify or kind_of(values) != "number":  # one value for each class, and one class for each value
-        codes, levels = pd.factorize(values)
-        return len(levels) == len(np.unique(y)) < len(y) / 2 and bool(np.array_equal(codes, pd.factorize(y)[0]))
+    if classify or kind_of(values) != "number":
+        return _one_to_one(values, y)
     assert isinstance(values, np.ndarray)
     if values.min() == values.max():
         return False
-    # In other units, perhaps rounded; or on another scale, such as its logarithm.
+    correlation = np.corrcoef(values, y)[0, 1]
+    return abs(correlation) > 0.99999 or _in_step(values * np.sign(correlation), y)
+
+
+def _one_to_one(values: object, y: np.ndarray) -> bool:
+    codes, levels = pd.factorize(values, use_na_sentinel=False)
+    return 1 < len(levels) < len(y) / 2 and bool(np.array_equal(codes, pd.factorize(y)[0]))
+
+
+def _in_step(values: np.ndarray, y: np.ndarray) -> bool:
+    """Whether this is the target in other units or on another scale, perhaps rounded, but not to a few levels."""
     order = np.argsort(y)
-    directions = np.sign(np.diff(values[order])), np.sign(np.diff(y[order]))
-    monotone = np.array_equal(*directions) or np.array_equal(-directions[0], directions[1])
-    return monotone or abs(np.corrcoef(values, y)[0, 1]) > 0.99999
+    own, targets = np.diff(values[order]), np.diff(y[order])
+    if own.min() < 0 or own[targets == 0].any():  # a finer column, such as a sensor's reading, is not made from it
+        return False
+    return len(own[own > 0]) >= min(_FEWEST_STEPS, len(targets[targets > 0]))
 
 
 def _parts_of_sum(numbers: Columns, y: np.ndarray) -> dict[str, int]:

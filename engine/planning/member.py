@@ -34,7 +34,7 @@ class MemberResolver:
     def __init__(self, member: Member, recipe: Recipe, problem: Problem, inputs: Inputs) -> None:
         self.name, self.recipe, self.inputs = str(member), recipe, inputs
         self.facts = problem.facts
-        self.findings = list(inputs.findings)
+        self.findings = [found for found in inputs.findings if not (found.code == "likely_group" and recipe["group"])]
         self.model = applicable(MODELS, MODELS.entry(member.model), self.facts)
         self.reducer, self.resample, self.ensemble = map(self._chosen, (REDUCER, RESAMPLE, ENSEMBLE))
         self.log_target = self._chosen(TARGET_TRANSFORM).name == "log1p"

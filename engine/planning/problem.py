@@ -97,13 +97,13 @@ class Problem:
         (columns, y), found = self._screened, []
         for name in names_of(columns, "number", "category"):
             explained = screening.explained_share(columns[name], y, bool(self.facts.classes))
-            if "group" not in self.ties and screening.likely_group(name, columns[name], explained):
+            if screening.likely_group(name, columns[name], explained):
                 message = (
                     f"Rows that share {name!r} may belong together. "
                     f"If new rows will bring new values of it, set group={name}."
                 )
                 found.append(Finding("likely_group", name, message))
-            elif explained > _VERY_PREDICTIVE:
+            if explained > _VERY_PREDICTIVE:
                 message = (
                     f"{name!r} alone explains {explained:.0%} of the target. "
                     f"If it is known only afterwards, set drop={name}."
