@@ -23,6 +23,8 @@ class RunLog:
         """A recipe that was run before keeps its number and name."""
         key, of_table = (content, target, as_stored(run.recipe)), "FROM runs WHERE content = ? AND target = ?"
         with self.history.transaction() as database:
+            if place != content.encode():  # a file that has moved takes its runs along
+                database.execute("UPDATE runs SET place = ? WHERE content = ? AND place != ?", (place, content, place))
             if found := database.execute(f"SELECT {_FIELDS} {of_table} AND recipe = ?", key).fetchone():
                 if found[1] != run.scores_as_json():
                     database.execute(
