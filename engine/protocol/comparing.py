@@ -21,3 +21,12 @@ class Correction:
     best_score: float | None = None
     corrected_score: float | None = None  # what to expect of the best on new rows
     corrected_over: int = 0  # how many runs it covers
+
+
+@dataclass(frozen=True)
+class SaveTable(Request):
+    """Writes CSV that a spreadsheet can safely open."""
+
+    handler = "engine.runtime.handlers.comparing:save_table"
+    path: str
+    rows: list[dict[str, object]]

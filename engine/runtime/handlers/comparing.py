@@ -2,13 +2,17 @@
 
 import contextlib
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from engine.errors import LabError
 from engine.evaluation.correction import corrected_score
+from engine.export.tables import CsvWriter
+from engine.files import users_file
 from engine.protocol import Progress, Tell
-from engine.protocol.comparing import Correction, CorrectScore
+from engine.protocol.comparing import Correction, CorrectScore, SaveTable
 from engine.runtime.validation import cross_validate
 from engine.runtime.workspace import Workspace
 from engine.steps.metrics import Scorer, merit
@@ -39,3 +43,11 @@ async def correct_score(workspace: Workspace, request: CorrectScore, tell: Tell)
     corrected = await workspace.aside(corrected_score, kept.y, answers, scores, scorer, groups)
     best = int(np.argmax(merit(scorer.metric, scores)))
     return Correction(scorer.metric, covered[best].number, scores[best], corrected, len(covered))
+
+
+async def save_table(workspace: Workspace, request: SaveTable, tell: Tell) -> None:
+    def write() -> None:
+        with users_file(Path(request.path)) as file:
+            CsvWriter(file).write(pd.DataFrame(request.rows, dtype=object))
+
+    await workspace.aside(write)
