@@ -101,8 +101,16 @@ def as_numbers(values: Any) -> np.ndarray:
     return values
 
 
+def sparse_name(at: int) -> str:
+    return f"c{at + 1}"
+
+
+def sparse_position(name: str) -> int:
+    return int(name[1:]) - 1
+
+
 def _sparse_names(problem: Problem) -> list[str]:
-    return [f"c{at + 1}" for at in range(problem.table.matrix.shape[1])]
+    return list(map(sparse_name, range(problem.table.matrix.shape[1])))
 
 
 def _columns_of(matrix: Any, names: Sequence[str]) -> Columns:

@@ -68,16 +68,20 @@ def sparkline(profile: Profile, width: int) -> Text:
     return cell(stretched(marks, width) if histogram else apart, width, style=BAR)
 
 
+def bar(cells: float, style: str = BAR) -> Text:
+    whole, eighths = divmod(round(8 * cells), 8)
+    return Text(("█" * whole + _WIDENING[eighths]).rstrip(), style)
+
+
 def bars(levels: Sequence[tuple[str, int]], total: int, width: int, most: int = 0, thickness: int = 1) -> list[Text]:
     """A bar for each level. `most` is the count that fills the width."""
     most = most or max((count for _, count in levels), default=1)
     names = widest((name for name, _ in levels), 1, width // 2)
     room, lines = max(1, width - names - len(f"{total:,}") - 9), []
     for name, count in levels:
-        whole, eighths = divmod(math.ceil(8 * room * count / most), 8)
-        bar = Text(("█" * whole + _WIDENING[eighths]).rstrip(), BAR)
-        beside = [line(cell("", names), bar) for _ in range(thickness - 1)]
-        named = line(cell(name, names), bar, Text(f"{count:,}"), Text(share(count, total), "dim"))
+        drawn = bar(math.ceil(8 * room * count / most) / 8)
+        beside = [line(cell("", names), drawn) for _ in range(thickness - 1)]
+        named = line(cell(name, names), drawn, Text(f"{count:,}"), Text(share(count, total), "dim"))
         lines += [*beside[: len(beside) // 2], named, *beside[len(beside) // 2 :]]
     return lines
 

@@ -1,0 +1,1 @@
+"""Which columns a recipe leans on, and on which rows it is worst."""
