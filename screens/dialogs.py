@@ -48,22 +48,34 @@ class Choices(OptionList):
 class HelpDialog(Dialog[None]):
     """Lists the bindings that are active on a screen, so it cannot drift from them."""
 
-    BINDINGS = [Binding("question_mark", "dismiss", "back")]
+    BINDINGS = [
+        Binding("question_mark", "dismiss", "back"),
+        Binding("j", "scroll(1)", "down"),
+        Binding("k", "scroll(-1)", "up"),
+    ]
 
     def __init__(self, screen: Screen[Any]) -> None:
         super().__init__()
         self.keys: dict[str, list[str]] = {}
-        for _, binding, enabled, _ in screen.active_bindings.values():
+        # The keys that work everywhere come last.
+        active = sorted(
+            screen.active_bindings.values(), key=lambda own: (own.node is self.app, own.binding.key.isdigit())
+        )
+        for _, binding, enabled, _ in active:
             if enabled and binding.description[:1].islower():  # Textual's own begin with a capital
                 name = self.app.get_key_display(binding.with_key(binding.key))
                 self.keys.setdefault(binding.tooltip or binding.description, []).append(name)
 
     def compose(self) -> ComposeResult:
         table = Table.grid(padding=(0, 2))
-        for description, keys in (self.keys | {"next pane": ["tab"]}).items():
+        for description, keys in self.keys.items():
             table.add_row(Text(" ".join(keys), "bold"), description)
-        with self.window("Keys", "esc back", scrolls=True):
+        more = "↓ more · " * (table.row_count > self.app.size.height - 4)
+        with self.window("Keys", f"{more}tab goes from pane to pane · esc back", scrolls=True):
             yield Static(table)
+
+    def action_scroll(self, lines: int) -> None:
+        self.query_one(".window").scroll_relative(y=lines, animate=False)
 
 
 class SettingsDialog(Dialog[Recipe]):

@@ -11,6 +11,7 @@ from engine.recipe import Recipe
 from screens.bridge import Bridge
 from screens.dialogs import Dialog
 from screens.session import Session
+from screens.text import flowed
 from screens.wording import figure, seal
 
 
@@ -31,6 +32,11 @@ class HoldoutDialog(Dialog[None]):
                 classes="message",
             )
 
+    def on_mount(self) -> None:
+        if not self.recipe["holdout"]:
+            self.asked, self.query_one(".window").border_subtitle = True, "esc back"
+            self.say("This recipe keeps no holdout. Set one on the Holdout row.")
+
     def action_reveal(self) -> None:
         if not self.asked:
             self.asked, self.query_one(".window").border_subtitle = True, "esc back"
@@ -46,10 +52,10 @@ class HoldoutDialog(Dialog[None]):
             return
         run = self.session.run_of(self.recipe)
         against = f" ({run.metric}; {figure(run.score)} in cross-validation)" if run else ""
-        others = "  ".join(f"{name}\u00a0{figure(value)}" for name, value in found.metrics.items())
+        others = (f"{name} {figure(value)}" for name, value in found.metrics.items())
         self.say(
             f"{figure(found.score)} on {found.rows:,} rows{against}.",
             f"This is {seal(found.looks, found.seen)}.",
             "",
-            others,
+            *flowed(others, self.query_one(".message").size.width),
         )

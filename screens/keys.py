@@ -3,6 +3,6 @@
 from textual.binding import Binding, BindingType
 
 UP_AND_DOWN: list[BindingType] = [
-    Binding("j", "cursor_down", "down", show=False),
-    Binding("k", "cursor_up", "up", show=False),
+    Binding("j", "cursor_down", "down", tooltip="down and up", show=False),
+    Binding("k", "cursor_up", "up", tooltip="down and up", show=False),
 ]

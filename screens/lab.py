@@ -29,10 +29,10 @@ from screens.widgets.matrix import Matrix
 from screens.widgets.recipe_rows import FORMULAS, RecipeRows, Row
 from screens.widgets.results import Results
 from screens.widgets.run_list import RunList
+from screens.widgets.score import REPEATS_TO_SETTLE, can_repeat
 
 # A run waits a moment for the next key: briefly after one press, longer while a key seems to be held.
 _PAUSE, _PAUSE_WHILE_HELD, _HELD_WITHIN = 0.05, 0.22, 0.2
-_REPEATS_TO_SETTLE = 5
 
 
 class LabScreen(SessionScreen):
@@ -58,7 +58,7 @@ class LabScreen(SessionScreen):
         Binding("r", "tab('runs')", "earlier runs", show=False),
         Binding("n", "tab('notes')", "notes on this run", show=False),
         Binding("z", "zoom", "zoom a pane", show=False),
-        Binding("H", "open('holdout:HoldoutDialog')", "reveal the holdout", show=False),
+        Binding("H", "holdout", "reveal the holdout", show=False),
         Binding("w", "open('recipe_files:SaveRecipeDialog')", "write the recipe to a file", show=False),
         Binding("O", "open('recipe_files:OpenRecipeDialog')", "open a recipe file", show=False),
         Binding("e", "export", "export"),
@@ -69,6 +69,7 @@ class LabScreen(SessionScreen):
         super().__init__(bridge, session)
         self.rows, self.results = RecipeRows(session.recipe), Results(session)
         self._last_edit: tuple[Row | None, float] = (None, 0.0)
+        self._run_asked = False
         self._in_background: dict[Recipe, Any] = {}
 
     def compose(self) -> ComposeResult:
@@ -83,7 +84,8 @@ class LabScreen(SessionScreen):
 
     def on_screen_resume(self) -> None:
         """On opening too. Another screen may have edited the recipe, or pinned or named a run."""
-        if self.rows.recipe != self.session.recipe or not self.results.has_class("stale"):
+        recipe = self.session.recipe
+        if self.rows.recipe != recipe or not self._run_asked or self.session.report_of(recipe):
             self.recipe_changed(pause=0)
 
     def on_recipe_rows_explained(self, event: RecipeRows.Explained) -> None:
@@ -135,6 +137,7 @@ class LabScreen(SessionScreen):
         self.rows.show(self.session.recipe, self.session.facts)
         if not self.session.report_of(self.session.recipe):
             self.results.show_waiting()
+        self._run_asked = True
         self.show_run(pause)
 
     @work(exclusive=True)
@@ -205,20 +208,37 @@ class LabScreen(SessionScreen):
         elif not self.session.report_of(recipe):
             self._in_background[recipe] = self.run_aside(self._run(recipe))
             self.notify("This run goes on while you try other things.")
+        else:
+            self.notify("This run has ended already.")
 
     def action_pin(self) -> None:
-        runs = self.query_one(RunList)
-        if run := runs.chosen if runs.has_focus else self.session.run_of(self.session.recipe):
-            self.session.pinned = run.recipe
+        if self.session.run_of(self._chosen):
+            self.session.pinned = self._chosen
             self.recipe_changed(pause=0)
+        else:
+            self.notify("Only a run that has ended can be the baseline.")
+
+    def action_holdout(self) -> None:
+        self.action_open("holdout:HoldoutDialog", self._chosen)
+
+    @property
+    def _chosen(self) -> Recipe:
+        """That of the run under the cursor, while the list of runs has the keys."""
+        runs = self.query_one(RunList)
+        return runs.chosen.recipe if runs.has_focus and runs.chosen else self.session.recipe
 
     def action_repeat(self) -> None:
-        if baseline := self.session.baseline:
-            self.session.pinned = baseline.recipe.with_({"repeats": _REPEATS_TO_SETTLE})
+        baseline, recipe = self.session.baseline, self.session.recipe
+        if baseline is None or baseline.recipe == recipe:
+            self.notify("R repeats a run and the baseline. Change an option first.")
+        elif not can_repeat(recipe) or baseline.recipe["time"]:
+            self.notify(f"R is for shuffled folds with fewer than {REPEATS_TO_SETTLE} repeats.")
+        else:
+            self.session.pinned = baseline.recipe.with_({"repeats": REPEATS_TO_SETTLE})
             self.run_aside(
-                replace(self._run(self.session.pinned), change=f"run {baseline.number}, {_REPEATS_TO_SETTLE} repeats")
+                replace(self._run(self.session.pinned), change=f"run {baseline.number}, {REPEATS_TO_SETTLE} repeats")
             )
-            self.adopt(self.session.recipe.with_({"repeats": _REPEATS_TO_SETTLE}))
+            self.adopt(self.session.recipe.with_({"repeats": REPEATS_TO_SETTLE}))
 
     def action_export(self) -> None:
         self.action_open("export:ExportScreen", True)

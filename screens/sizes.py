@@ -22,8 +22,8 @@ class SizesScreen(CloserLook):
     BINDINGS = [
         Binding("left,h", "move(-1)", "smaller", show=False, priority=True),
         Binding("right,l", "move(1)", "size", key_display="←→", tooltip="larger", priority=True),
-        Binding("enter", "choose", "use this size", key_display="enter", priority=True),
-        Binding("r", "rule", "pick by a rule"),
+        Binding("enter", "choose", "use this", key_display="enter", priority=True),
+        Binding("r", "rule", "rule", tooltip="pick the size by a rule"),
         Binding("p", "plot", "plot", tooltip="the next metric"),
     ]
 
@@ -89,7 +89,7 @@ class SizesScreen(CloserLook):
         figures = "  ".join(f"{name} {figure(value)}" for name, value in here.validation.items())
         self.say(
             f"Size {here.size}: {figures}  (fold {report.folds_done}/{len(report.fold_scores)})",
-            "A size picked by eye flatters a little; a rule is learned from the other folds.",
+            "A size picked by eye flatters a little; a rule (r) learns from other folds.",
         )
         names = list(here.validation)
         for at, plot in enumerate(self.query(Plot)):

@@ -46,7 +46,7 @@ class SweepScreen(CloserLook):
     BINDINGS = [
         Binding("enter", "choose", "use this", key_display="enter", priority=True),
         Binding("g", "grid", "grid", tooltip="cross this with a second option"),
-        Binding("v", "values", "other values, or a range"),
+        Binding("v", "values", "values", tooltip="other values, or a range"),
     ]
 
     def __init__(self, bridge: Bridge, session: Session, option: Setting | None) -> None:
@@ -135,7 +135,7 @@ class SweepScreen(CloserLook):
                 [
                     label,
                     score,
-                    figure(verdict.difference, signed=True) if verdict else "",
+                    figure(verdict.difference, signed=True) if verdict and verdict.verdict != "baseline" else "",
                     _bar(verdict, min(ends), max(ends), width),
                     verdict_text(verdict),
                 ]
@@ -154,9 +154,13 @@ class SweepScreen(CloserLook):
         if self.comparison and self._at < len(self.comparison.variants):
             outcome, verdict = self.comparison.outcomes[self._at], self.comparison.verdict(self._at)
             words = (
-                f"{verdict.verdict} {figure(verdict.difference, signed=True)} {interval(verdict.interval)}"
-                if verdict
-                else "running"
+                "running"
+                if verdict is None
+                else "the others are measured against this one"
+                if verdict.verdict == "baseline"
+                else f"{verdict.verdict} {figure(verdict.difference, signed=True)} {interval(verdict.interval)}"
+                if verdict.paired
+                else "on other rows or folds than the first, so not paired with it"
             )
             self.query_one("#chosen", Static).update(
                 plain(f"{self.comparison.variants[self._at].label}: {outcome if isinstance(outcome, str) else words}")

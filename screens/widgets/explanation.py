@@ -82,7 +82,7 @@ class ShuffledGrid(ExplanationGrid):
         if found.chosen_by:
             scope += f" Only {len(found.importances)} of {found.of_columns:,} columns, picked by {found.chosen_by}."
         else:
-            scope += " Columns that say the same can hide each other: d drops one, and tells."
+            scope += " Columns that say the same can hide each other; d tries the recipe without one."
         return [f"{own.name} by fold: " + " ".join(figure(loss, signed=True) for loss in own.by_fold), scope]
 
 

@@ -16,7 +16,7 @@ from screens.text import plain
 from screens.widgets.matrix import MOST_CLASSES, VIEWS, Confusion, Matrix
 from screens.widgets.plot import Chart, Plot
 from screens.widgets.run_list import RunList
-from screens.widgets.score import headline
+from screens.widgets.score import headline, yardstick
 
 _BAR = 10
 _TABS = {"plot": "Plot", "residuals": "Residuals", "pairs": "Pairs", "runs": "Runs", "notes": "Notes"}
@@ -30,7 +30,7 @@ class Results(Vertical):
         self.report: Report | None = None
         self.changes: RowChanges | None = None
         self.pairs: list[tuple[int, int]] = []
-        self.problem = ""
+        self.problem, self.matrix_view = "", VIEWS[0]
         self.tab, self.score_plot = "plot", _SCORE_PLOTS[0]
 
     def compose(self) -> ComposeResult:
@@ -62,7 +62,8 @@ class Results(Vertical):
         self.remove_class("stale")
         self._draw()
         if report.record.complete:
-            self._status(f"fold {report.folds_done}/{report.folds_done} · {report.seconds:.1f} s")
+            ending = [f"fold {report.folds_done}/{report.folds_done}", f"{report.seconds:.1f} s"]
+            self._status(" · ".join([*yardstick(report, self.session), *ending]))
             self.query_one(RunList).show()
 
     def show_waiting(self) -> None:
@@ -96,7 +97,10 @@ class Results(Vertical):
             views += [(tab, _SCORE_PLOTS[0]) for tab in self._tabs() if tab != "plot"]
         present = ("plot" if self.roomy else self.tab, self.score_plot)
         self.tab, self.score_plot = views[(views.index(present) + 1) % len(views)] if present in views else views[0]
+        in_tab = not self.roomy and self._pane(present[0]).has_focus
         self._draw()
+        if in_tab:  # a hidden pane would lose the keys
+            self._pane(self.tab).focus()
 
     def open_tab(self, tab: str) -> None:
         self.tab, self.score_plot = tab, _SCORE_PLOTS[0]
@@ -104,8 +108,8 @@ class Results(Vertical):
         self._pane(tab).focus()
 
     def next_matrix_view(self) -> None:
-        matrix, views = self.query_one(Matrix), VIEWS if self.changes else VIEWS[:-1]
-        matrix.view = views[(VIEWS.index(matrix.view) + 1) % len(VIEWS) % len(views)]
+        views = VIEWS if self.changes else VIEWS[:-1]
+        self.matrix_view = views[(views.index(self.query_one(Matrix).view) + 1) % len(views)]
         self._draw()
 
     def _pane(self, name: str) -> Widget:
@@ -162,6 +166,7 @@ class Results(Vertical):
         matrix, report, changes = self.query_one(Matrix), self.report, self.changes
         confusion = Confusion(report.classes, report.confusion, changes.cells if changes else None) if report else None
         classes = len(report.classes) if report else 2
+        matrix.view = VIEWS[0] if self.matrix_view == "change" and not changes else self.matrix_view
         number = f" · run {report.record.number}" if report else ""
         matrix.border_title = "True ↓ predicted →" + number + f" · {matrix.view}" * (matrix.view != VIEWS[0])
         moved = (
@@ -186,10 +191,12 @@ class Results(Vertical):
         pane, self.pairs = self.query_one("#pairs", Choices), confusion.pairs(30) if confusion else []
         pane.border_title = "Most confused: true → predicted"
         if confusion:
+            place = pane.highlighted or 0
             pane.set_options(
                 plain(f"{confusion.counts[a][b]:>6,}  {confusion.classes[a]} → {confusion.classes[b]}")
                 for a, b in self.pairs
             )
+            pane.highlighted = min(place, len(self.pairs) - 1) if self.pairs else None
 
     def _draw_plots(self) -> None:
         shown = dict.fromkeys(("plot", "fit", "residuals"), Chart("Score by fold"))

@@ -1,5 +1,7 @@
 """Earlier runs, the latest first, each with what changed."""
 
+import re
+
 from rich.text import Text
 from textual.binding import Binding
 from textual.widgets import OptionList
@@ -48,6 +50,12 @@ class RunList(OptionList):
                 f" {run.metric} {figure(run.score):>7} {change:>8} ", word, f" {run.fit_seconds:5.1f} s"
             )
         room = max(8, width - figures.cell_len)
-        words = plain(f"{'▸' if current else ' '}{run.number:>2}{'★' if run.starred else ' '}{run.title}", most=room)
+        title = run.title if run.name or len(run.title) <= room - 4 else _new_values(run.title)
+        words = plain(f"{'▸' if current else ' '}{run.number:>2}{'★' if run.starred else ' '}{title}", most=room)
         words.align("left", room)
         return Text.assemble(words, figures, no_wrap=True, overflow="ellipsis")
+
+
+def _new_values(change: str) -> str:
+    """`scale: auto → robust` as `scale=robust`, so that a narrow list does not cut off the part that matters."""
+    return re.sub(r": [^→]* → ", "=", change.removeprefix("sweep: ")).replace("formulas.", "")

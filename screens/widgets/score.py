@@ -3,11 +3,13 @@
 from rich.text import Text
 
 from engine.protocol import Report
+from engine.recipe import Recipe
 from engine.verdicts import Verdict
 from screens.session import Session
-from screens.text import plain
+from screens.text import flowed, plain
 from screens.wording import chosen, figure, interval
 
+REPEATS_TO_SETTLE = 5
 _ALSO_SHOWN = ("accuracy", "roc_auc", "f1", "f1_macro", "log_loss", "rmse", "mae", "r2")
 _LOOKS = {"better": ("▲", "color(78)"), "worse": ("▼", "color(209)"), "unclear": ("≈", ""), "baseline": ("◆", "")}
 
@@ -33,13 +35,25 @@ def headline(report: Report, session: Session, width: int) -> Text:
     ]
     lines = [first, _against_baseline(report, session, width), _as_many_as_fit(others, width)]
     if len(report.members) > 1:
-        lines.append(
-            plain("  ".join(f"{member.name}\u00a0{figure(member.score)}" for member in report.members), most=2 * width)
-        )
+        members = flowed((f"{member.name} {figure(member.score)}" for member in report.members), width)
+        lines += [plain(line, most=width) for line in (*members[:1], "  ".join(members[1:])) if line]
     lines += [
         plain(f"{name} by fold: {' '.join(map(chosen, values))}", most=width) for name, values in report.chosen.items()
     ]
     return Text("\n").join(lines)
+
+
+def yardstick(report: Report, session: Session) -> list[str]:
+    """The run that the verdict is against, and the key that may settle it."""
+    verdict, baseline = session.verdict(report.record), session.baseline
+    if verdict is None or baseline is None or verdict.verdict == "baseline" or not verdict.paired:
+        return []
+    unsettled = verdict.verdict == "unclear" and verdict.difference and can_repeat(report.recipe)
+    return [f"vs run {baseline.number}", *(["R repeats"] if unsettled else [])]
+
+
+def can_repeat(recipe: Recipe) -> bool:
+    return recipe["repeats"] < REPEATS_TO_SETTLE and not recipe["time"]
 
 
 def _about(report: Report) -> list[str]:
@@ -53,15 +67,11 @@ def _against_baseline(report: Report, session: Session, width: int) -> Text:
     if verdict.verdict == "baseline":
         return Text("◆ the baseline; change an option to compare", "dim")
     if not verdict.paired:
-        return plain(f"≠ run {baseline.number} had other rows or folds; b pins this", most=width)
-    change, against = figure(verdict.difference, signed=True), f"vs run {baseline.number}"
-    again = (
-        "; R repeats both"
-        if verdict.verdict == "unclear" and verdict.difference and report.recipe["repeats"] < 5
-        else ""
-    )
-    ends = interval(verdict.interval)
-    tails = (f" {change} {ends} {against}{again}", f" {change} {ends} {against}", f" {change} {ends}", f" {change}")
+        return plain(f"≠ other folds than run {baseline.number}; b pins this one", most=width)
+    change = figure(verdict.difference, signed=True)
+    tails = (f" {change} {interval(verdict.interval)}", f" {change}")
+    if verdict.interval == (0, 0):
+        tails = (": the same score in every fold",)
     return verdict_text(verdict) + Text(next((tail for tail in tails if len(tail) + 9 <= width), ""), "default")
 
 

@@ -34,7 +34,7 @@ def _preview(workspace: Workspace, request: PreviewFormula) -> FormulaPreview:
     value, known = from_column(columns[name]), ~pd.isna(columns[name])
     summary = (
         f"{value.kind}; {len(pd.unique(columns[name][known])):,} distinct "
-        f"and {(~known).sum():,} missing in {len(rows):,} rows"
+        f"and {(~known).sum():,} missing in {'a sample of ' * (len(rows) < len(problem.rows))}{len(rows):,} rows"
     )
     if value.kind == "number" and known.any():
         summary += f"; from {np.nanmin(value.array):.6g} to {np.nanmax(value.array):.6g}"
