@@ -81,9 +81,16 @@ class LabApp(App[LabError | None]):
     def action_choose_target(self) -> None:
         assert isinstance(self.screen, SessionScreen)
         session = self.screen.session
-        self._go_to(
+        self.push_screen(
             TargetScreen(self.bridge, session.source, self.recipe.with_reading_of(session.recipe), session.target)
         )
+
+    def action_leave_target(self) -> None:
+        """Back to where the user came from."""
+        if isinstance(self.screen_stack[-2], SessionScreen):
+            self.pop_screen()
+        else:
+            self.action_choose_table()
 
     def action_show(self, tab: str) -> None:
         """The other screens lie over the Lab, whose run goes on beneath them."""

@@ -72,6 +72,9 @@ class ExplainScreen(SessionScreen):
                 self.load()
                 return
             session.shown = report
+            if not self.found:
+                self._show(report, None, "starting")
+                self._say("Preparing the folds…")
             self.bridge.tell(session.saving)
             found = await self.bridge.call(Explain(session.experiment), lambda progress: self._hear(report, progress))
             self.remove_class("stale")
@@ -103,7 +106,7 @@ class ExplainScreen(SessionScreen):
                 [
                     Text(f"  {report.metric} {figure(report.score)}"),
                     verdict_text(self.session.verdict(report.record)),
-                    Text("next run…" if self.has_class("stale") else self.activity, "dim"),
+                    Text("next run…" if self.found and self.has_class("stale") else self.activity, "dim"),
                 ]
             )
         line.truncate(max(10, self.size.width - 2 - figures.cell_len), overflow="ellipsis")

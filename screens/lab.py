@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import time
-from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any
 
@@ -187,18 +186,26 @@ class LabScreen(SessionScreen):
         return Run(self.session.experiment_of(recipe), self.session.change_to(recipe))
 
     @work(group="background")
-    async def run_aside(self, request: Run) -> None:
-        recipe = request.experiment.recipe
+    async def run_aside(self, recipe: Recipe) -> None:
         try:
-            self.session.keep(report := await self.bridge.call(request))
-            if self.session.report_of(self.session.recipe):
-                self.recipe_changed(pause=0)
-            self.query_one(RunList).show()
-            self.notify(f"Run {report.record.number} has ended.", markup=False)
-        except LabError as error:
-            self.notify(printable(error), severity="error", markup=False)
+            if report := await self._run_unseen(recipe):
+                self._redraw_verdicts()
+                self.notify(f"Run {report.record.number} has ended.")
         finally:
             self._in_background.pop(recipe, None)
+
+    async def _run_unseen(self, recipe: Recipe) -> Report | None:
+        try:
+            self.session.keep(report := await self.bridge.call(self._run(recipe)))
+        except LabError as error:
+            self.notify(printable(error), severity="error", markup=False)
+            return None
+        return report
+
+    def _redraw_verdicts(self) -> None:
+        if self.session.report_of(self.session.recipe):
+            self.recipe_changed(pause=0)
+        self.query_one(RunList).show()
 
     def action_background(self) -> None:
         recipe = self.session.recipe
@@ -206,13 +213,14 @@ class LabScreen(SessionScreen):
             self._in_background.pop(recipe).cancel()
             self.notify("This run now stops when you change an option.")
         elif not self.session.report_of(recipe):
-            self._in_background[recipe] = self.run_aside(self._run(recipe))
+            self._in_background[recipe] = self.run_aside(recipe)
             self.notify("This run goes on while you try other things.")
         else:
             self.notify("This run has ended already.")
 
     def action_pin(self) -> None:
         if self.session.run_of(self._chosen):
+            self.workers.cancel_group(self, "baseline")
             self.session.pinned = self._chosen
             self.recipe_changed(pause=0)
         else:
@@ -234,14 +242,22 @@ class LabScreen(SessionScreen):
         elif not can_repeat(recipe) or baseline.recipe["time"]:
             self.notify(f"R is for shuffled folds with fewer than {REPEATS_TO_SETTLE} repeats.")
         else:
-            self.session.pinned = baseline.recipe.with_({"repeats": REPEATS_TO_SETTLE})
-            self.run_aside(
-                replace(self._run(self.session.pinned), change=f"run {baseline.number}, {REPEATS_TO_SETTLE} repeats")
-            )
-            self.adopt(self.session.recipe.with_({"repeats": REPEATS_TO_SETTLE}))
+            self.repeat_baseline(self._repeated(baseline.recipe))
+            self.adopt(self._repeated(recipe))
 
-    def action_export(self) -> None:
-        self.action_open("export:ExportScreen", True)
+    def _repeated(self, recipe: Recipe) -> Recipe:
+        repeated = recipe.with_({"repeats": REPEATS_TO_SETTLE})
+        if run := self.session.run_of(recipe):
+            self.session.titles[repeated] = f"run {run.number}, {REPEATS_TO_SETTLE} repeats"
+        return repeated
+
+    @work(group="baseline", exclusive=True)
+    async def repeat_baseline(self, recipe: Recipe) -> None:
+        """The old baseline stays pinned until this has ended, so a failure or a quit loses nothing."""
+        self.notify("Repeating the baseline too; the verdict comes when both have ended.", timeout=3)
+        if await self._run_unseen(recipe):
+            self.session.pinned = recipe
+            self._redraw_verdicts()
 
     def action_sweep(self) -> None:
         self.action_open("sweep:SweepScreen", self.rows.row.option)

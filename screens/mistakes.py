@@ -38,10 +38,9 @@ class MistakesScreen(CloserLook):
             self.say(str(error), failed=True)
             return
         order = "the largest errors" if found.ranges else "the most confident"
-        self.say(
-            f"{counted(found.total, 'row' if self.cell or found.ranges else 'mistake')}; "
-            f"{len(found.rows):,} shown, {order} first."
-        )
+        shown = f"; {len(found.rows):,} shown" * (len(found.rows) < found.total)
+        total = counted(found.total, "row" if self.cell or found.ranges else "mistake")
+        self.say(f"{total}{shown}, {order} first." if found.total > 1 else f"{total}.")
         self.query_one(TextGrid).show(found.header, found.rows)
         if found.ranges:
             table = Table("actual from", "to", "rows", "mean error", "too high by", box=None, padding=(0, 2, 0, 0))

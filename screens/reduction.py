@@ -1,7 +1,7 @@
 """What the reducer did, and what it bought."""
 
 import contextlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from textual import work
 from textual.app import ComposeResult
@@ -9,8 +9,10 @@ from textual.containers import Horizontal
 
 from engine.errors import LabError
 from engine.protocol import Report, Run
+from engine.protocol.exploring import Overview, ProfileColumns, Subject
 from engine.protocol.runs import Reduction
 from screens.closer_look import CloserLook
+from screens.text import plain
 from screens.widgets.grid import TextGrid
 from screens.widgets.plot import SECOND, Chart, Plot, Series
 from screens.wording import bought, figure
@@ -42,11 +44,20 @@ class ReductionScreen(CloserLook):
             return
         self._draw(report, report.reduction)
         with contextlib.suppress(LabError):
+            if not (report.reduction.elimination or report.reduction.projection):
+                self._list_kept(await self.bridge.call(ProfileColumns(Subject(request.experiment, for_model=True))))
             without = await self.bridge.call(
                 Run(self.session.experiment_of(report.recipe.with_({"reducer": "none"})), recorded=False)
             )
             report = await self.bridge.call(request)
             self._draw(report, report.reduction, f"{report.metric} {figure(without.score)} → {figure(report.score)}")
+
+    def _list_kept(self, overview: Overview) -> None:
+        grid = self.query_one(TextGrid)
+        grid.border_title = f"What it keeps when fitted on {overview.rows:,} rows; a fold may keep others"
+        grid.show(["column", "from"], [[own.name, own.origin] for own in overview.columns[1:]])
+        grid.display = True
+        grid.focus()
 
     def _draw(
         self, report: Report, reduction: Reduction | None, scores: str = "running without it, to compare…"
@@ -61,15 +72,22 @@ class ReductionScreen(CloserLook):
         for name, chart in charts.items():
             self.query_one(name).display = chart is not None
             if chart:
-                self.query_one(name, Plot).show_titled(chart)
+                plot = self.query_one(name, Plot)
+                plot.show_titled(replace(chart, legend=""))
+                plot.border_subtitle = plain(chart.legend)
+        if reduction.elimination:
+            self._list_removed(reduction)
+
+    def _list_removed(self, reduction: Reduction) -> None:
         grid = self.query_one(TextGrid)
-        grid.display, grid.border_title = bool(reduction.elimination), "Order of removal"
+        grid.display, grid.border_title = True, "Order of removal"
         last = [name for name in reduction.kept if not any(name in names for _, _, names in reduction.elimination)]
         rows = [
             [f"{left}{' ◆' * (left == len(reduction.kept))}", figure(loss), ", ".join(names) or "(none)"]
             for left, loss, names in reduction.elimination
         ]
         grid.show(["left", "loss", "just removed"], [*rows, ["", "", f"last: {', '.join(last)}"]])
+        grid.focus()
 
 
 def _variance(reduction: Reduction) -> Chart | None:

@@ -26,6 +26,7 @@ class Session:
     facts: Facts | None = None
     locked: frozenset[str] = frozenset()  # against a search
     exported: Exported | None = None
+    titles: dict[Recipe, str] = field(default_factory=dict)  # for runs that the last change would describe badly
     _reports: dict[Recipe, Report] = field(default_factory=dict)
     _undone: list[Recipe] = field(default_factory=list)
     _earlier: list[Recipe] = field(default_factory=list)
@@ -90,6 +91,8 @@ class Session:
         return replace(report, record=replace(report.record, number=number, **marks))  # type: ignore[arg-type]
 
     def change_to(self, recipe: Recipe) -> str:
+        if recipe in self.titles:
+            return self.titles[recipe]
         before = self.shown.recipe if self.shown else self.runs[-1].recipe if self.runs else None
         return ", ".join(recipe.changes_from(before)) or "the same recipe" if before else "first run"
 

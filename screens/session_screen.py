@@ -33,7 +33,7 @@ class Heading(Widget):
             for number, tab in enumerate(TABS, 1)
         )
         room = self.size.width - tabs.cell_len - 1
-        name, target = plain(session.source.name, "bold", max(12, room // 3)), plain(f" → {session.target}")
+        name, target = plain(session.source.name, "bold", max(16, room // 3)), plain(f" → {session.target}")
         sample = f" SAMPLE {table.rows:,}/{table.sampled_from:,}" if table and table.sampled_from else ""
         shape = f"  {table.rows:,} × {table.width:,}" if table and not sample else ""
         task = f" ({session.facts.task})" if session.facts else ""

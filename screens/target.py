@@ -33,7 +33,8 @@ class TargetScreen(Screen[None]):
         Binding("slash", "filter", "filter"),
         Binding("c", "kind", "kind", tooltip="change this column's kind"),
         Binding("r", "reading", "reading", tooltip="change how the file is read"),
-        Binding("escape", "app.choose_table", "tables", tooltip="choose another table"),
+        Binding("t", "app.choose_table", "tables", tooltip="choose another table"),
+        Binding("escape", "app.leave_target", "back", show=False),
     ]
 
     @dataclass

@@ -88,7 +88,7 @@ class Matrix(DataTable[Text]):
             needed = max(len(cell) for row in cells for cell in row) + 1
             if needed * len(shown) + min(longest + 1, 8) <= room:
                 break
-        first = max(4, min(longest + 1, 20, room - needed * len(shown)), min(longest + 1, 8))
+        first = max(min(longest + 1, 20, room - needed * len(shown)), min(longest + 1, 8))
         width = max(needed, min(24, (room - first) // len(shown)))
         height = max(1, min(5, (self.size.height - 1) // len(shown)))
         self.add_column("", width=first)

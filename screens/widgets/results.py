@@ -19,6 +19,8 @@ from screens.widgets.run_list import RunList
 from screens.widgets.score import headline, yardstick
 
 _BAR = 10
+# The lines that the score and a tab keep for themselves; a list can do with fewer than a plot.
+_BESIDE_MATRIX, _BESIDE_PAIRS = 11, 9
 _TABS = {"plot": "Plot", "residuals": "Residuals", "pairs": "Pairs", "runs": "Runs", "notes": "Notes"}
 _SCORE_PLOTS = ("fold", "run")
 
@@ -30,7 +32,7 @@ class Results(Vertical):
         self.report: Report | None = None
         self.changes: RowChanges | None = None
         self.pairs: list[tuple[int, int]] = []
-        self.problem, self.matrix_view = "", VIEWS[0]
+        self.problem, self.matrix_view, self.tab_chosen = "", VIEWS[0], False
         self.tab, self.score_plot = "plot", _SCORE_PLOTS[0]
 
     def compose(self) -> ComposeResult:
@@ -53,6 +55,10 @@ class Results(Vertical):
     @property
     def main_pane(self) -> Widget:
         return self._pane("fit" if self.regression else "matrix")
+
+    @property
+    def _matrix_lines(self) -> int:
+        return 3 + (len(self.report.classes) if self.report else 2)
 
     def on_resize(self) -> None:
         self._draw()
@@ -92,6 +98,7 @@ class Results(Vertical):
         self._status("change an option, or u to undo")
 
     def next_plot(self) -> None:
+        self.tab_chosen = True
         views = [("plot", plot) for plot in _SCORE_PLOTS]
         if not self.roomy:
             views += [(tab, _SCORE_PLOTS[0]) for tab in self._tabs() if tab != "plot"]
@@ -103,7 +110,7 @@ class Results(Vertical):
             self._pane(self.tab).focus()
 
     def open_tab(self, tab: str) -> None:
-        self.tab, self.score_plot = tab, _SCORE_PLOTS[0]
+        self.tab, self.score_plot, self.tab_chosen = tab, _SCORE_PLOTS[0], True
         self._draw()
         self._pane(tab).focus()
 
@@ -124,6 +131,8 @@ class Results(Vertical):
 
     def _draw(self) -> None:
         tabs = self._tabs()
+        if not self.tab_chosen:  # a plot needs the lines that a matrix of ten classes needs too
+            self.tab = "pairs" if "pairs" in tabs and self._matrix_lines > self.size.height - _BESIDE_MATRIX else "plot"
         self.tab = self.tab if self.tab in tabs else tabs[0]
         self.set_class(self.roomy, "roomy").set_class(len(tabs) > 3, "crowded")
         for pane in self._pane("panes").children:
@@ -181,7 +190,8 @@ class Results(Vertical):
             moved + [f"the {MOST_CLASSES} largest classes"] * (classes > MOST_CLASSES)
         )
         matrix.show(confusion)
-        main_height = "3fr" if self.regression else min(classes + 3, max(5, self.size.height - 11))
+        beside = _BESIDE_PAIRS if self.tab == "pairs" else _BESIDE_MATRIX
+        main_height = "3fr" if self.regression else min(self._matrix_lines, max(5, self.size.height - beside))
         self._pane("panes").styles.grid_rows = (
             None if self.roomy else f"{main_height} {'2fr' if self.regression else '1fr'}"
         )
