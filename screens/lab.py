@@ -48,7 +48,7 @@ class LabScreen(SessionScreen):
         Binding("U", "redo", "redo", show=False),
         Binding("g", "background", "keep this run going in the background, or stop that", show=False),
         Binding("f", "open('formulas:FormulasDialog')", "formulas", show=False),
-        Binding("p", "plot", "plot", tooltip="next plot or tab"),
+        Binding("p", "plot", "plot", tooltip="next plot or tab", show=False),
         Binding("m", "matrix", "matrix: counts, row shares or change", show=False),
         Binding("x", "open('mistakes:MistakesScreen')", "the worst rows", show=False),
         Binding("c", "open('curves:CurvesScreen')", "curves, and the threshold", show=False),

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from statistics import NormalDist
 from typing import Any
 
@@ -26,9 +25,10 @@ def worst_slices(columns: Columns, kept: OutOfFold, scorer: Scorer, of_rows: int
     errors = (kept.called != kept.y).astype(float) if classify else np.abs(kept.answers - kept.y)
     fewest, usual, spread = max(_FEWEST_ROWS, math.ceil(_LEAST_SHARE * len(errors))), errors.mean(), errors.std()
 
-    def measured(column: str, condition: str, rows: np.ndarray) -> Slice:
+    def measured(column: str, condition: str, rows: np.ndarray, clear: bool = False) -> Slice:
         score = scorer.score(kept.y[rows], kept.answers[rows], kept.called[rows] if classify else None)
-        return Slice(column, condition, len(rows), float(errors[rows].mean()), score if math.isfinite(score) else None)
+        error = float(errors[rows].mean())
+        return Slice(column, condition, len(rows), error, score if math.isfinite(score) else None, clear)
 
     tried = [
         (name, condition, rows)
@@ -44,7 +44,7 @@ def worst_slices(columns: Columns, kept: OutOfFold, scorer: Scorer, of_rows: int
             noise = max(spread, errors[rows].std()) * math.sqrt(1 / len(rows) - 1 / len(errors))
             ranked.append((bool(excess > sure * noise), excess - 2 * noise, name, condition, rows))
     ranked.sort(key=lambda own: own[:2], reverse=True)
-    worst = [replace(measured(*where), clear=clear) for clear, _, *where in ranked[:_MOST_LISTED]]
+    worst = [measured(name, condition, rows, clear) for clear, _, name, condition, rows in ranked[:_MOST_LISTED]]
     return Slices(worst, measured("", "all rows", np.arange(len(errors))), fewest, of_rows)
 
 

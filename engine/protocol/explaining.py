@@ -38,7 +38,7 @@ class Slice:
     rows: int
     error: float  # the share of rows called wrongly, or the mean absolute error
     score: float | None  # the run's metric on these rows
-    clear: bool = False  # whether the excess is more than the worst of so many slices would show by chance
+    clear: bool  # whether the excess is more than the worst of so many slices would show by chance
 
 
 @dataclass(frozen=True)

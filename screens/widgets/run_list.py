@@ -17,7 +17,7 @@ _MOST_LISTED = 100
 
 
 class RunList(OptionList):
-    BINDINGS = [*UP_AND_DOWN, Binding("enter", "select", "go back to this run", key_display="enter")]
+    BINDINGS = [*UP_AND_DOWN, Binding("enter", "select", "return to this run", key_display="enter")]
 
     def __init__(self, session: Session, id: str) -> None:
         super().__init__(id=id)

@@ -69,9 +69,9 @@ def _against_baseline(report: Report, session: Session, width: int) -> Text:
     if not verdict.paired:
         return plain(f"≠ other folds than run {baseline.number}; b pins this one", most=width)
     change = figure(verdict.difference, signed=True)
-    tails = (f" {change} {interval(verdict.interval)}", f" {change}")
+    tails = [f" {change} {interval(verdict.interval)}", f" {change}"]
     if verdict.interval == (0, 0):
-        tails = (": the same score in every fold",)
+        tails = [": the same score in every fold"]
     return verdict_text(verdict) + Text(next((tail for tail in tails if len(tail) + 9 <= width), ""), "default")
 
 

@@ -13,7 +13,7 @@ async def test_pin_toggle_open_a_cell_sweep_and_come_back(launch, engine, table_
     async with launch(path, models="dummy") as user:
         await user.go_to("linear")
         await user.press("o")
-        assert "▲ better" in user.sees and "vs run 1" in user.sees and "fixed" in user.sees
+        assert "▲ better" in user.sees and "vs run 1" in user.sees and "fixed" in user.sees and "q quit" in user.sees
         await user.press("m", "m")
         assert "· change" in user.sees
         await user.press("b")
@@ -82,10 +82,11 @@ async def test_a_size_is_picked_from_the_curve(launch, table_for, settings):
 async def test_each_reducer_shows_what_it_did(launch, table_for):
     async with launch(table_for("multiclass"), models="linear", folds=2) as user:
         await user.go_to("reducer")
-        for _ in user.app.screen.rows.row.option.choices[1:]:
+        for name in user.app.screen.rows.row.option.choices[1:]:
             await user.press("right")
             await user.press("d")
-            assert "columns 8 →" in user.sees and "╭" in user.sees, user.sees
+            assert f"columns {5 if name == 'backward' else 8} →" in user.sees  # it removes whole columns
+            assert any(title in user.sees for title in ("Components 1", "What it keeps", "Order of removal"))
             await user.press("escape")
 
 
