@@ -99,7 +99,7 @@ def variation(model: str, number: int, traits: Traits) -> Settings | None:
             return (
                 smooth
                 | _mlp(layers, between(0.0007, 0.005))
-                | {"l2": between(1e-4, 1), "l1": draw.choice((0, 0.01, 0.03))}
+                | {"l2": between(1e-5, 0.02), "l1": draw.choice((0, 1e-4, 1e-3))}
             )
         case "linear":
             return smooth | {"model": model, "C": between(0.003, 3)}
@@ -128,7 +128,7 @@ def _catboost(rate: float, depth: int, **more: Any) -> Settings:
 
 
 def _mlp(layers: tuple[int, ...], rate: float) -> Settings:
-    return {"model": "mlp", "layers": layers, "learning_rate": rate, "l2": 0.01, "early_stopping": 6}
+    return {"model": "mlp", "layers": layers, "learning_rate": rate, "l2": 0.001, "early_stopping": 6}
 
 
 def _forest(model: str, rows: int, columns: float) -> Settings:
