@@ -66,9 +66,17 @@ FEATURES = any_of(
             memory=lambda facts, built: 24 * facts.rows * facts.columns * built["count"],
         ),
         Entry(
+            "ratios",
+            "Adds the ratios, or sums and differences, of the most correlated numbers.",
+            lambda facts, pairs: make(".pairs.Ratios", pairs=pairs),
+            (whole("ratios.pairs", 12, 1, 1000, "The most pairs."),),
+            objection=lambda facts: "it takes at most 2,000 columns" if facts.columns > 2000 else "",
+            memory=lambda facts, built: 32 * facts.rows * built["pairs"],
+        ),
+        Entry(
             "interactions",
             "Adds the products of the most telling numbers, in pairs.",
-            lambda facts, columns: make(".features.Interactions", columns=columns, regression=facts.regression),
+            lambda facts, columns: make(".pairs.Interactions", columns=columns, regression=facts.regression),
             (whole("interactions.columns", 8, 2, 100, "How many numbers take part."),),
             memory=lambda facts, built: 16 * facts.rows * min(built["columns"], facts.columns) ** 2,
         ),

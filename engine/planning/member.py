@@ -132,11 +132,11 @@ class MemberResolver:
         yield from to_matrix
 
     def _features(self, before_impute: bool) -> Iterator[Stage]:
-        # Products are not in the order of their factors.
+        # Products and ratios are not in the order of their factors.
         ordered_only = (
             "tree" in self.abilities
             and self.model.name != "extra_trees"
-            and "interactions" not in self.recipe["features"]
+            and not {"interactions", "ratios"} & set(self.recipe["features"])
         )
         for entry in map(FEATURES.entry, self.recipe["features"]):
             if "placed" in entry.traits or ("before_impute" in entry.traits) != before_impute:

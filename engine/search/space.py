@@ -17,8 +17,9 @@ class Space:
     locked: frozenset[str]
     features: tuple[str, ...]  # that new members start from
 
-    def with_features(self, features: tuple[str, ...]) -> "Space":
-        return replace(self, features=features)
+    def toggled(self, feature: str) -> "Space":
+        others = tuple(name for name in self.features if name != feature)
+        return replace(self, features=others if feature in self.features else (*others, feature))
 
     @property
     def blends(self) -> bool:

@@ -51,16 +51,20 @@ class Trials:
         await together(self._lane(candidates) for _ in range(self.jobs))
 
     async def _choose_features(self) -> None:
-        """Words are costly, so all members go without them unless they help the first."""
-        if not (self.traits.text and self.traits.numbers + self.traits.categories) or "features" in self.space.locked:
+        """Each toggle is tried on one quick member, and all later members follow what helped it."""
+        space, traits = self.space, self.traits
+        if "features" in space.locked or traits.facts.sparse:
             return
-        spaces = self.space, self.space.with_features(tuple(name for name in self.space.features if name != "text"))
-        probe = (quick_start(self.traits) or [{"model": "lightgbm"}])[0]
-        worded, wordless = [
-            await self._attempt(member) if (member := space.member(probe)) else None for space in spaces
-        ]
-        if worded and wordless and wordless.loss < 1.005 * worded.loss:
-            self.space, self.traits = spaces[1], replace(self.traits, text=False)
+        # Words are costly, so they go unless they help; a new feature must earn its place.
+        margins = {"text": 1.005} if traits.text and traits.numbers + traits.categories else {}
+        margins |= {"ratios": 0.997} if traits.numbers > 1 and "ratios" not in space.features else {}
+        probe = (quick_start(traits) or [{"model": "lightgbm"}])[0]
+        members = [own.member(probe) for own in (space, *map(space.toggled, margins))]
+        plain, *others = await together(map(self._attempt, filter(None, members))) or [None]
+        for (feature, margin), other in zip(margins.items(), others, strict=False):
+            if plain and other and other.loss < margin * plain.loss:
+                self.space = self.space.toggled(feature)
+        self.traits = replace(traits, text=traits.text and "text" in self.space.features)
 
     def _candidates(self) -> Iterator[Settings]:
         yield from portfolio(self.traits)

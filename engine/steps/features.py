@@ -1,15 +1,12 @@
 """New columns made from the user's own."""
 
-import itertools
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_selection import f_classif, f_regression
 
-from .cells import LARGEST_NUMBER, distinct
-from .columns import Columns, block, categorical, flags, fresh_name, names_of
+from .cells import distinct
+from .columns import Columns, categorical, flags, fresh_name, names_of
 from .forms import parse_cells
 from .step import Step
 
@@ -114,34 +111,6 @@ class Bins(Step):
                 codes, [f"{at + 1:02}" for at in range(len(edges) + 1)]
             )
         return result
-
-
-class Interactions(Step):
-    """Adds the product of each pair of the numbers that say most about the target, measured from their means."""
-
-    def __init__(self, columns: int = 8, regression: bool = False) -> None:
-        self.columns = columns
-        self.regression = regression
-
-    def learn(self, columns: Columns, y: Any) -> None:
-        names = [name for name in names_of(columns, "number") if pd.Series(columns[name]).std() > 0]
-        means = np.nanmean(block(columns, names), axis=0)
-        ranked = np.arange(len(names))
-        if len(names) > self.columns:
-            with warnings.catch_warnings(action="ignore"):
-                strength = (f_regression if self.regression else f_classif)(
-                    np.nan_to_num(block(columns, names) - means), y
-                )[0]
-            ranked = np.sort(np.argsort(-np.nan_to_num(strength), kind="stable")[: self.columns])
-        self.means_ = {names[at]: means[at] for at in ranked}
-
-    def transform(self, columns: Columns) -> Columns:
-        centred = {name: columns[name] - mean for name, mean in self.means_.items()}
-        pairs = itertools.combinations(centred, 2)
-        return columns | {
-            fresh_name(f"{a}×{b}", columns): np.clip(centred[a] * centred[b], -LARGEST_NUMBER, LARGEST_NUMBER)
-            for a, b in pairs
-        }
 
 
 class Codes(Step):
