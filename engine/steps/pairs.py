@@ -63,7 +63,9 @@ class Ratios(Step):
             floors = np.where(np.nanmin(numbers, axis=0) >= 0, np.nanmean(numbers, axis=0) / 100, np.nan)
         strength = np.triu(np.abs(standard.T @ standard) / len(standard), 1)
         strong = np.argwhere((strength > self.LEAST_CORRELATION) & (strength < 0.9999))
-        self.scales_, self.pairs_, uses = {}, [], Counter[int]()
+        self.scales_: dict[str, tuple[float, float]] = {}
+        self.pairs_: list[tuple[str, str]] = []
+        uses = Counter[int]()
         for first, second in strong[np.argsort(-strength[tuple(strong.T)], kind="stable")].tolist():
             if len(self.pairs_) < self.pairs and max(uses[first], uses[second]) < self.MOST_PAIRS_FOR_ONE:
                 uses.update((first, second))
@@ -71,7 +73,7 @@ class Ratios(Step):
                 self.scales_ |= {names[at]: (float(spreads[at]), float(floors[at])) for at in (first, second)}
 
     def transform(self, columns: Columns) -> Columns:
-        made = {}
+        made: Columns = {}
         for first, second in self.pairs_:
             (a, a_spread, a_floor), (b, b_spread, b_floor) = (
                 (columns[name], *self.scales_[name]) for name in (first, second)
