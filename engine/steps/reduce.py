@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import scipy.sparse
 from sklearn import feature_selection
-from sklearn.base import TransformerMixin, clone
+from sklearn.base import TransformerMixin, clone, is_classifier
 from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
 from sklearn.kernel_approximation import Nystroem
 from sklearn.pipeline import make_pipeline
@@ -23,7 +23,8 @@ class Reduce(TransformerMixin, Portable):
 
     def fit(self, matrix: Any, y: np.ndarray) -> Self:
         self.before_ = size_of(matrix)
-        self.reducer_ = clone(self.reducer).fit(matrix, y) if can_be_learned(matrix, y) else None
+        lone_rows = is_classifier(self.reducer) and len(np.unique(y)) == len(y)  # LDA needs a spread within classes
+        self.reducer_ = clone(self.reducer).fit(matrix, y) if can_be_learned(matrix, y) and not lone_rows else None
         if self.reducer_ is not None and not self.reducer_.transform(matrix[:1]).shape[1]:
             self.reducer_ = None
         return self
