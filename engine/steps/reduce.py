@@ -139,6 +139,8 @@ class Select(TransformerMixin, Portable):
                 return _information_of_presence(
                     matrix, np.digitize(y, np.quantile(y, [0.2, 0.4, 0.6, 0.8])) if self.regression else y
                 )
+            case _ if len(y) <= 3 or (not self.regression and np.bincount(y).max() == 1):  # too few for neighbours
+                return np.zeros(matrix.shape[1])
             case _:
                 some = np.random.default_rng(self.seed).permutation(len(y))[: self.MOST_ROWS_FOR_NEIGHBOURS]
                 matrix, y = matrix[some], y[some]
