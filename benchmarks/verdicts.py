@@ -68,12 +68,13 @@ def verdicts(model: str, rows: int, comparisons: int, boost: float = 0.0, repeat
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--comparisons", type=int, default=1000)
-    count = parser.parse_args().comparisons
-    print("| Model | Rows | Repeats | Equal, yet better or worse | Gain found |\n|---|---|---|---|---|")
+    comparisons = parser.parse_args().comparisons
+    print("| Model | Rows | Repeats | Tables | Equal, yet better or worse | Gain found |\n|---|---|---|---|---|---|")
     for model, rows, repeats in (("linear", 1000, 1), ("tree", 1000, 1), ("linear", 5000, 1), ("linear", 1000, 5)):
+        count = comparisons // repeats
         wrong = 1 - verdicts(model, rows, count, repeats=repeats)["unclear"] / count
         power = verdicts(model, rows, count, boost_for_gain(model, rows), repeats)["better"] / count
-        print(f"| {model} | {rows:,} | {repeats} | {wrong:.1%} | {power:.1%} |", flush=True)
+        print(f"| {model} | {rows:,} | {repeats} | {count:,} | {wrong:.1%} | {power:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -25,8 +25,10 @@ BASELINE = Verdict("baseline", 0.0, (0.0, 0.0))
 
 
 def judge(run: RunRecord, baseline: RunRecord, metric: str = "", comparisons: int = 1) -> Verdict:
-    """The interval is 95% for all of `comparisons` together. Runs on other rows or folds are always unclear."""
-    metric, paired = metric or run.metric, run.split == baseline.split
+    """The interval is 95% for all of `comparisons` together. Other rows, folds or costs are always unclear."""
+    metric = metric or run.metric
+    same_measure = metric != "cost" or run.recipe.only("cost.") == baseline.recipe.only("cost.")
+    paired = run.split == baseline.split and same_measure
     score, before = run.mean(metric), baseline.mean(metric)
     if score is None or before is None:
         return Verdict("unclear", paired=paired)

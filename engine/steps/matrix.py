@@ -49,7 +49,7 @@ class Matrix(Step):
             numbers = scipy.sparse.csr_matrix(block(columns, self.numbers_))
             return scipy.sparse.hstack([numbers, *map(_indicators, codes.values(), widths), *counts], format="csr")
         # Models refuse a matrix without columns, where one of zeros makes them guess.
-        matrix = np.zeros((row_count(columns), max(starts[-1], not self.words_)))
+        matrix = np.zeros((row_count(columns), max(starts[-1], 0 if self.words_ else 1)))
         matrix[:, : len(self.numbers_)] = block(columns, self.numbers_)
         for start, code in zip(starts, () if self.native else codes.values(), strict=False):
             known = np.flatnonzero(code >= 0)

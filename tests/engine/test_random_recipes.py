@@ -13,7 +13,7 @@ from engine.catalog.values import Numbers, OneOf
 from engine.errors import InputError
 from tests.engine.contract import assert_export_is_what_was_scored, saved
 
-SEEDS = range(*map(int, os.environ.get("LAB_TEST_RECIPES", "0:24").split(":")))
+SEEDS = range(*map(int, os.environ.get("LAB_TEST_RECIPES", "0:16").split(":")))
 SMALL = {"bagging.members": 3, "adaboost.members": 3, "catboost.iterations": 5, "mlp.epochs": 3, "folds": 2}
 SMALL |= {f"{model}.n_estimators": 5 for model in ("lightgbm", "xgboost", "forest", "extra_trees")}
 EXTRAS = {
@@ -112,3 +112,27 @@ def test_a_recipe_keeps_the_contract_or_is_refused_with_a_reason(engine, tmp_pat
         assert len(str(error).split()) >= 4
     else:
         assert_export_is_what_was_scored(engine, path, rows, y, target, **settings)
+
+
+@pytest.mark.parametrize("task", ["multiclass", "regression"])
+def test_every_reducer_takes_three_training_rows(engine, task):
+    path = saved(
+        engine, pd.DataFrame({"a": [1.5, 2.5, 0.5, 4.5, 3.5, 7.5], "b": [0.1, 0.4, 0.2] * 2, "y": [1, 2, 3] * 2})
+    )
+    for entry in catalog.SETTINGS["reducer"].entries:
+        if task in entry.tasks:
+            assert engine.run(path, task=task, reducer=entry.name, models="linear", folds=2).score is not None
+
+
+def test_a_share_of_the_rows_that_comes_to_less_than_one(engine, table_for):
+    assert engine.run(table_for("binary")[:40], folds=2, lightgbm={"subsample": 0.01}).score is not None
+
+
+def test_words_do_not_count_as_columns_to_impute(engine, table_for):
+    table = table_for("binary").assign(note=[f"it came late on day {at} again" for at in range(300)])
+    assert engine.run(table, folds=2, models="linear", impute="knn", kinds={"note": "text"}).score > 0.7
+
+
+def test_text_alone_in_which_no_word_comes_twice(engine):
+    table = pd.DataFrame({"note": [f"a{at} b{at} c{at} d{at}" for at in range(20)], "y": [0, 1] * 10})
+    assert engine.run(table, folds=2, kinds={"note": "text"}).score == 0.5

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -43,6 +45,8 @@ def test_what_cannot_be_judged_is_unclear():
     for run in (baseline, one_row_more, other_folds, record([*AFTER[:4], None])):
         assert judge(run, baseline).verdict == "unclear"
     assert not judge(other_folds, baseline).paired
+    dearer = replace(record(AFTER, "cost"), recipe=Recipe().with_({"cost.fn": 5}))
+    assert judge(dearer, record(BEFORE, "cost")).verdict == "unclear"
 
 
 def test_equally_good_recipes_are_rarely_told_apart_and_a_large_gain_is_found():
