@@ -1,6 +1,7 @@
 import joblib
 import pytest
 
+from engine.recipe import Recipe
 from screens.widgets.plot import Chart, Series, draw
 
 
@@ -18,7 +19,8 @@ async def test_from_the_picker_to_an_export(launch, engine, table_for, tmp_path,
         expected = engine.run(table, holdout=0.15)
         assert f"roc_auc {expected.score:.4f}" in user.sees
         assert all(f" {count} " in user.sees for row in expected.confusion for count in row)
-        await user.press("e", *"~/m.joblib", "enter")
+        await user.press("e")
+        await user.press(*"~/m.joblib", "enter")
         assert "Exported" in user.sees
     assert set(joblib.load(tmp_path / "m.joblib").predict(table)) == {"won", "lost"}
 
@@ -49,7 +51,9 @@ async def test_a_held_arrow_ends_in_one_run_of_the_last_value(launch, engine, ta
 
 
 async def test_a_failed_run_is_explained_and_the_lab_goes_on(launch, table_for):
-    async with launch(table_for("binary"), **{"lightgbm.subsample": 1e-9}) as user:
+    async with launch(table_for("binary"), models="dummy") as user:
+        user.app.screen.adopt(Recipe((("lightgbm.num_leaves", -1),)))  # past the recipe's own checks
+        await user.wait()
         assert "lightgbm failed" in user.sees
         await user.go_to("linear")
         await user.press("o")
