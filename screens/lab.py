@@ -259,6 +259,9 @@ class LabScreen(SessionScreen):
             self.session.pinned = recipe
             self._redraw_verdicts()
 
+    def action_export(self) -> None:
+        self.action_open("export:ExportScreen", True)
+
     def action_sweep(self) -> None:
         self.action_open("sweep:SweepScreen", self.rows.row.option)
 
