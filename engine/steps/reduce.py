@@ -9,7 +9,7 @@ from sklearn import feature_selection
 from sklearn.base import TransformerMixin, clone, is_classifier
 from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
 from sklearn.kernel_approximation import Nystroem
-from sklearn.pipeline import make_pipeline
+from sklearn.metrics.pairwise import rbf_kernel
 
 from .learner import can_be_learned
 from .portable import Portable
@@ -97,11 +97,28 @@ class KernelPca(_Projection):
             )
             return exact.fit(matrix)
         landmarks = min(rows, max(self.LANDMARKS, 2 * self.components))
-        kernel = Nystroem(gamma=self.gamma, n_components=landmarks, random_state=self.seed)
         some = np.random.default_rng(self.seed).permutation(rows)[: self.FITTED_ROWS]
-        return make_pipeline(kernel, PCA(min(self.components, landmarks), svd_solver="covariance_eigh")).fit(
-            matrix[some]
-        )
+        return _Landmarks(min(self.components, landmarks), landmarks, self.gamma, self.seed).fit(matrix[some])
+
+
+class _Landmarks(Portable):
+    """Nyström's features, then PCA. Both end in a linear map, so new rows take one narrow product for the two."""
+
+    def __init__(self, components: int, landmarks: int, gamma: float | None, seed: int) -> None:
+        self.components = components
+        self.landmarks = landmarks
+        self.gamma = gamma
+        self.seed = seed
+
+    def fit(self, matrix: Any) -> Self:
+        kernel = Nystroem(gamma=self.gamma, n_components=self.landmarks, random_state=self.seed)
+        axes = PCA(self.components, svd_solver="covariance_eigh").fit(kernel.fit_transform(matrix))
+        self.rows_ = kernel.components_
+        self.map_, self.centre_ = (axes.components_ @ kernel.normalization_).T, axes.components_ @ axes.mean_
+        return self
+
+    def transform(self, matrix: Any) -> np.ndarray:
+        return rbf_kernel(matrix, self.rows_, gamma=self.gamma) @ self.map_ - self.centre_
 
 
 class Select(TransformerMixin, Portable):
