@@ -75,6 +75,8 @@ def output_path(typed: str | Path, *inputs: str | Path) -> Path:
             raise InputError(f"{path} is a folder; name a file in it.")
         if not path.parent.is_dir():
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+        if not path.exists() and not os.access(path.parent, os.W_OK):
+            raise InputError(f"Cannot write {path}: permission denied.")
         if path.is_file() and any(Path(source).is_file() and path.samefile(source) for source in inputs):
             raise InputError(f"{path} is being read, so it cannot be written as well. Choose another name.")
     except OSError as error:

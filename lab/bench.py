@@ -18,6 +18,7 @@ from engine.errors import InputError
 from engine.files import output_path
 from engine.protocol import Experiment, Report
 from engine.protocol.comparing import Correction, CorrectScore
+from engine.protocol.exports import model_path
 from engine.protocol.history import ListRuns
 from engine.protocol.runs import Holdout, RevealHoldout
 from engine.protocol.search import SECONDS, Search, StopSearch, locks
@@ -129,7 +130,7 @@ class Bench:
 
     def export(self, run: Run, path: str | os.PathLike[str]) -> Path:
         """Fits a run's recipe on all rows, and saves it with joblib."""
-        destination = output_path(Path(path), run._experiment.source.location)
+        destination = model_path(Path(path), run._experiment.source.location)
         self._ask(protocol.Export(run._experiment, str(destination)))
         return destination
 

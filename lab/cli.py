@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any
 from engine import protocol
 from engine.client import Client
 from engine.errors import InputError, LabError
-from engine.files import output_path, users_file
+from engine.files import output_path, users_file, write_together
 from engine.printable import printable
 from engine.protocol.comparing import CorrectScore
+from engine.protocol.exports import companions, model_path
 from engine.protocol.history import ListRuns
 from engine.protocol.runs import RevealHoldout
 from engine.protocol.search import SECONDS, Search, StopSearch, locks
@@ -74,21 +75,22 @@ def _inspect(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitSta
 def _run(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
     source = Source.named(arguments.data, resources)
     experiment = protocol.Experiment(source, source.target(arguments.target), recipe)
-    inputs = (source.location, arguments.recipe or "")
-    model, predictions = (
-        path and str(output_path(path, *inputs)) for path in (arguments.export, arguments.predictions)
-    )
-    if model and model == predictions:
-        raise InputError("--export and --predictions name the same file.")
+    predictions = arguments.predictions and output_path(arguments.predictions, source.location, arguments.recipe or "")
+    # A recipe file that lies beside the model, and is used unchanged, is left as it is.
+    changed = arguments.recipe and Recipe().with_file(arguments.recipe) != recipe
+    model = arguments.export and model_path(arguments.export, source.location, arguments.recipe if changed else "")
+    if model and arguments.recipe:
+        output_path(model, arguments.recipe)
+    if model and predictions in (model, *companions(model).values()):
+        raise InputError(f"--export and --predictions would both write {predictions}.")
     client = resources.enter_context(Client(arguments.jobs))
     report = _ask(client, protocol.Run(experiment))
-    if predictions:
-        _ask(client, protocol.Predictions(experiment, predictions))
     holdout = {"holdout": vars(_ask(client, RevealHoldout(experiment)))} if arguments.reveal_holdout else {}
-    exported = _ask(client, protocol.Export(experiment, model)) if model else None
     _show(arguments, report.to_document() | holdout, listings.scores)
-    if exported:
-        _tell(*listings.export(exported))
+    if predictions:
+        write_together({predictions: _ask(client, protocol.Predictions(experiment, as_csv=True))})
+    if model:
+        _tell(*listings.export(_ask(client, protocol.Export(experiment, str(model)))))
 
 
 def _compare(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
@@ -104,17 +106,13 @@ def _search(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStac
     started, source = time.time(), Source.named(arguments.data, resources)
     experiment = protocol.Experiment(source, source.target(arguments.target), recipe)
     request = Search(experiment, started, SECONDS.parse("--seconds", arguments.seconds), locks(arguments.lock))
-    model = arguments.export and output_path(arguments.export, source.location, arguments.recipe or "")
+    model = arguments.export and model_path(arguments.export, source.location, arguments.recipe or "")
     client = resources.enter_context(Client(arguments.jobs))
     found = _ask(client, request, StopSearch())
-    exported = (
-        _ask(client, protocol.Export(replace(experiment, recipe=found.best.report.recipe), str(model)))
-        if model
-        else None
-    )
     _show(arguments, found.to_document(), listings.search)
-    if exported:
-        _tell(*listings.export(exported))
+    if model:
+        best = replace(experiment, recipe=found.best.report.recipe)
+        _tell(*listings.export(_ask(client, protocol.Export(best, str(model)))))
 
 
 def _history(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
@@ -158,7 +156,7 @@ def _ask(client: Client, request: protocol.Request, on_interrupt: protocol.Reque
 def _show(arguments: Namespace, document: Any, listing: Callable[[Any], Iterable[str]]) -> None:
     text = json.dumps(document, allow_nan=False) if arguments.json else "\n".join(map(printable, listing(document)))
     encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding))
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)
 
 
 def _tell(*messages: str) -> None:

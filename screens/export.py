@@ -117,7 +117,7 @@ class ExportScreen(SessionScreen):
     def action_score(self) -> None:
         self._ask(PathDialog("Score on the labelled file", "test.csv"), self.use_on)
 
-    @work(exclusive=True)
+    @work(exclusive=True, group="use")
     async def use_on(self, data: Path, output: Path | None = None) -> None:
         assert self.exported
         self._say(f"Reading {data.name}…")

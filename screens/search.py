@@ -6,15 +6,14 @@ from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import SelectionList, Static
+from textual.widgets import Static
 
 from engine import catalog
 from engine.errors import LabError
 from engine.protocol import Progress
 from engine.protocol.search import Choice, Found, Search, Standings, StopSearch
 from screens.closer_look import CloserLook
-from screens.dialogs import Dialog
-from screens.keys import UP_AND_DOWN
+from screens.dialogs import Choices, Dialog
 from screens.text import plain
 from screens.widgets.grid import TextGrid
 from screens.widgets.plot import Chart, Plot, Series
@@ -38,9 +37,16 @@ _LOCKABLE = (
 class SearchScreen(CloserLook):
     TOPIC = "Search"
     BINDINGS = [
-        Binding("enter", "go_on", "stop / use the best", key_display="enter", priority=True),
+        Binding(
+            "enter",
+            "go_on",
+            "stop or use",
+            tooltip="stop, then use the best recipe",
+            key_display="enter",
+            priority=True,
+        ),
         Binding("s", "use_simplest", "simplest"),
-        Binding("m", "more", "more time", tooltip="twice the time, going on from the cache"),
+        Binding("m", "more", "longer", tooltip="twice the time, going on from the cache"),
         Binding("L", "lock", "lock", tooltip="choose options that the search must leave alone"),
         Binding("escape", "leave", "back", tooltip="stop with the best so far, or go back"),
     ]
@@ -143,12 +149,8 @@ def _described(choice: Choice) -> str:
     return f"{report.metric} {figure(report.score)}, {what}, {prediction_cost(choice.predict_seconds)}"
 
 
-class _Toggles(SelectionList[str]):
-    BINDINGS = [*UP_AND_DOWN]
-
-
 class _Locks(Dialog[frozenset[str]]):
-    BINDINGS = [Binding("enter", "apply", "search again", priority=True)]
+    BINDINGS = [Binding("space", "flip", "lock or unlock"), Binding("enter", "apply", "search again", priority=True)]
 
     def __init__(self, locked: frozenset[str]) -> None:
         super().__init__()
@@ -156,8 +158,17 @@ class _Locks(Dialog[frozenset[str]]):
 
     def compose(self) -> ComposeResult:
         with self.window("Options that the search leaves alone", "space lock · enter search again · esc back"):
-            yield _Toggles(*((Text(catalog.setting_for(key).label), key, key in self.locked) for key in _LOCKABLE))
+            yield Choices(*map(self._line, _LOCKABLE))
             yield Static("Columns, formulas, rows, folds and the metric are always kept.", classes="message")
 
+    def _line(self, key: str) -> Text:
+        return Text(f"[{'x' if key in self.locked else ' '}] {catalog.setting_for(key).label}")
+
+    def action_flip(self) -> None:
+        choices = self.query_one(Choices)
+        at = choices.highlighted or 0
+        self.locked ^= {_LOCKABLE[at]}
+        choices.replace_option_prompt_at_index(at, self._line(_LOCKABLE[at]))
+
     def action_apply(self) -> None:
-        self.dismiss(frozenset(self.query_one(_Toggles).selected))
+        self.dismiss(self.locked)

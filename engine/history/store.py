@@ -15,6 +15,9 @@ _MIGRATIONS = (
         "CREATE TABLE holdouts (key TEXT PRIMARY KEY, rows BLOB NOT NULL)",
         "CREATE TABLE used_rows (content TEXT, target TEXT, rows BLOB, PRIMARY KEY (content, target))",
         "CREATE TABLE looks (content TEXT, target TEXT, recipe TEXT, result TEXT, time REAL)",
+        """CREATE TABLE searches (
+            content TEXT, target TEXT, recipe TEXT, corrected REAL, tried INTEGER,
+            PRIMARY KEY (content, target, recipe))""",
         "CREATE TABLE editing (place BLOB, target TEXT, recipe TEXT, baseline TEXT, PRIMARY KEY (place, target))",
         """CREATE TABLE runs (
             content TEXT, target TEXT, recipe TEXT, place BLOB, number INTEGER, scores TEXT, change TEXT,

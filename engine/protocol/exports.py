@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.errors import InputError
+from engine.files import output_path
 from engine.protocol.base import Experiment, Finding, Request
 from engine.source import Source
 
@@ -11,6 +13,16 @@ def companions(model: Path) -> dict[str, Path]:
     """The files that are saved beside a model."""
     endings = {"recipe": "recipe.toml", "requirements": "requirements.txt", "card": "card.md"}
     return {what: model.with_name(f"{model.name.removesuffix('.joblib')}.{ending}") for what, ending in endings.items()}
+
+
+def model_path(typed: str | Path, *inputs: str | Path) -> Path:
+    """Checked before long work begins. Neither it nor a file beside it may be one of the inputs."""
+    path = output_path(typed, *inputs)
+    if str(path).startswith(("/dev/fd/", "/dev/std", "/proc/")) or (path.exists() and not path.is_file()):
+        raise InputError(f"A model is saved with other files beside it, so {path} must be an ordinary file.")
+    for beside in companions(path).values():
+        output_path(beside, *inputs)
+    return path
 
 
 @dataclass(frozen=True)

@@ -32,11 +32,11 @@ class Run(Request):
 
 @dataclass(frozen=True)
 class Predictions(Request):
-    """Answered with the out-of-fold predictions as a DataFrame, or written to `path` and answered with None."""
+    """Answered with the out-of-fold predictions as a DataFrame, or as the bytes of a CSV file."""
 
     handler = "engine.runtime.handlers.predictions:predictions"
     experiment: Experiment
-    path: str | None = None
+    as_csv: bool = False
 
 
 @dataclass(frozen=True)

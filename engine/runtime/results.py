@@ -66,6 +66,14 @@ class Results:
             rows[order], np.repeat(folds, list(map(len, tests)))[order], self.problem.y[rows[order]], answers, called
         )
 
+    def predict_seconds(self) -> float:
+        """Of the members' models, for 1,000 rows. A fold's time also holds whatever else the machine was doing."""
+        rates = [
+            [own.details["predict_seconds"] / own.staged.shape[1] for own in members]
+            for members in self.members.values()
+        ]
+        return float(1000 * np.min(rates, axis=0).sum())
+
     def metrics(self, fold: int) -> dict[str, float]:
         if fold not in self._metrics:
             self._metrics[fold] = self.scorer.all(

@@ -4,6 +4,7 @@ import asyncio
 import functools
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.data.identity import fingerprint, table_key
@@ -11,8 +12,9 @@ from engine.digest import digest
 from engine.folders import cache_folder, home_folder
 from engine.history.holdouts import Holdouts
 from engine.history.runs import RunLog
+from engine.history.searches import Searches
 from engine.history.store import History
-from engine.protocol import Experiment, TableSummary
+from engine.protocol import Experiment, Finding, Report, TableSummary
 from engine.protocol.history import RunRecord
 from engine.recipe import Recipe
 from engine.runtime.cache import Cache
@@ -48,6 +50,7 @@ class Workspace:
         self.cache = Cache(cache_folder())
         self.history = History(home_folder())
         self.runs, self.holdouts = RunLog(self.history), Holdouts(self.history)
+        self.searches = Searches(self.history)
         self.scheduler = Scheduler(workers, self.cache)
         self._thread = ThreadPoolExecutor(1)
         self._fingerprint = functools.lru_cache(maxsize=256)(fingerprint)
@@ -64,6 +67,18 @@ class Workspace:
 
     def record(self, experiment: Experiment, run: RunRecord, change: str | None) -> RunRecord:
         return self.runs.record(*self.identify(experiment.source), experiment.target, run, change)
+
+    def recorded(self, experiment: Experiment, report: Report, change: str | None) -> Report:
+        """With its place in the history, and what that knows of it."""
+        report = replace(report, record=self.record(experiment, report.record, change))
+        if not (
+            searched := self.searches.of(self._fingerprint(experiment.source), experiment.target, experiment.recipe)
+        ):
+            return report
+        message = "A search chose this recipe on these folds from {1:,} members. Expect {0:.5g} on new rows.".format(
+            *searched
+        )
+        return replace(report, warnings=[Finding("searched", None, message), *report.warnings])
 
     def note_use(self, problem: "Problem") -> None:
         """Rows that a run has used are no longer a sealed holdout for any other."""

@@ -32,15 +32,18 @@ def blended(answers: Sequence[np.ndarray], weights: np.ndarray, rows: np.ndarray
 
 
 def cross_fitted(
-    answers: Sequence[np.ndarray], y: np.ndarray, folds: np.ndarray, scorer: Scorer
+    answers: Sequence[np.ndarray], y: np.ndarray, folds: np.ndarray, scorer: Scorer, in_time: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each fold's answers under weights that the other folds chose; and the mean of those weights, less the slight
     ones.
     """
     honest, chosen = np.zeros_like(answers[0]), []
     for fold in np.unique(folds):
-        chosen.append(greedy_weights(answers, y, scorer, np.flatnonzero(folds != fold)))
-        honest[folds == fold] = blended(answers, chosen[-1], np.flatnonzero(folds == fold))
+        chosen.append(weights := greedy_weights(answers, y, scorer, np.flatnonzero(folds != fold)))
+        if in_time:  # only earlier folds may teach this one, and the first trusts all members alike
+            earlier = np.flatnonzero(folds < fold)
+            weights = greedy_weights(answers, y, scorer, earlier) if fold else np.full(len(answers), 1 / len(answers))
+        honest[folds == fold] = blended(answers, weights, np.flatnonzero(folds == fold))
     weights = np.mean(chosen, axis=0)
     weights[weights < min(_LEAST_WEIGHT, weights.max())] = 0
     return honest, weights / weights.sum()
@@ -50,4 +53,4 @@ def could_help(answers: np.ndarray, blend: np.ndarray, best: np.ndarray, y: np.n
     """Judged on one fold: it is about as good as the best member there, or a little of it improves the blend."""
     if scorer.score(y, answers) <= 1.02 * scorer.score(y, best):
         return True
-    return scorer.score(y, 0.9 * blend + 0.1 * answers) < scorer.score(y, blend)
+    return not scorer.score(y, 0.9 * blend + 0.1 * answers) >= scorer.score(y, blend)  # or the blend has no score

@@ -18,7 +18,7 @@ class Finished:
     member: Member
     record: RunRecord
     kept: OutOfFold
-    loss: float  # by the smooth scorer
+    loss: float  # by the smooth scorer; infinite where that cannot be computed
     predict_seconds: float  # for 1,000 rows
 
 
@@ -30,14 +30,12 @@ class Pool:
     tried: int = 0
 
     def add(self, member: Member, results: Results, elapsed: float) -> Finished:
-        kept, folds = results.out_of_fold(), [own[0] for own in results.members.values()]
+        kept = results.out_of_fold()
         self.scorer: Scorer = results.scorer
         self.smooth = smooth_scorer(results.plan.metric, bool(results.problem.facts.classes))
         self.decide = results.decisions[0].combiner.decide
-        predicting = (
-            1000 * sum(own.details["predict_seconds"] for own in folds) / sum(own.staged.shape[1] for own in folds)
-        )
-        finished = Finished(member, record(results), kept, self.smooth.score(kept.y, kept.answers), predicting)
+        loss = -float(merit(self.smooth.metric, self.smooth.score(kept.y, kept.answers)))
+        finished = Finished(member, record(results), kept, loss, results.predict_seconds())
         members = [*self.members, finished]
         # Those that the blend has passed over are unlikely to be picked now; the last blend asks all again.
         rivals = [at for at, weight in enumerate((*self.weights, 1)) if weight]

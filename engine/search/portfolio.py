@@ -17,11 +17,10 @@ Settings = dict[str, Any]
 _SMOOTH = {"features": ("missing_flags", "unskew")}
 
 
-def quick_start(traits: Traits) -> list[Settings]:
-    """On a large table, something that is sure to end in time."""
-    return (
-        [{"model": "lightgbm", "n_estimators": 25, "learning_rate": 0.35, "max_bin": 63}] if traits.cells > 3e6 else []
-    )
+def quick_start(traits: Traits) -> Settings:
+    """Something that is sure to end in time."""
+    coarse = {"n_estimators": 25, "learning_rate": 0.35, "max_bin": 63}
+    return {"model": "lightgbm"} | (coarse if traits.cells > 3e6 else {})
 
 
 def portfolio(traits: Traits) -> Iterator[Settings]:
@@ -94,6 +93,17 @@ def variation(model: str, number: int, traits: Traits) -> Settings | None:
             )
         case "catboost":
             return extras | _catboost(1.5 * rate, draw.randint(4, 8), l2_leaf_reg=between(1, 10), rsm=between(0.3, 1))
+        case "xgboost":
+            shape = {"max_depth": draw.randint(2, 9), "colsample_bytree": between(0.3, 1), "subsample": between(0.6, 1)}
+            return extras | {"model": model, **_counted("n_estimators", rate), **shape}
+        case "knn":
+            return smooth | {"model": model, "n_neighbors": round(between(3, 60)), "weights": "distance"}
+        case "tree":
+            return extras | {
+                "model": model,
+                "max_depth": draw.randint(2, 14),
+                "min_samples_leaf": round(between(1, 50)),
+            }
         case "mlp":
             layers = draw.choice(((64,), (256,), (128, 64), (256, 128), (128, 128, 64)))
             return (
@@ -110,21 +120,16 @@ def variation(model: str, number: int, traits: Traits) -> Settings | None:
     return None
 
 
+def _counted(trees: str, rate: float) -> Settings:
+    return {"learning_rate": round(rate, 3), trees: round(100 / rate), "early_stopping": round(3 / rate)}
+
+
 def _lightgbm(rate: float, leaves: int, **more: Any) -> Settings:
-    counting = {"n_estimators": round(100 / rate), "early_stopping": round(3 / rate)}
-    return {"model": "lightgbm", "learning_rate": round(rate, 3), "num_leaves": leaves, **counting, **more}
+    return {"model": "lightgbm", "num_leaves": leaves, **_counted("n_estimators", rate), **more}
 
 
 def _catboost(rate: float, depth: int, **more: Any) -> Settings:
-    counting = {"iterations": round(100 / rate), "early_stopping": round(4 / rate)}
-    return {
-        "model": "catboost",
-        "learning_rate": round(rate, 3),
-        "depth": depth,
-        "border_count": 254,
-        **counting,
-        **more,
-    }
+    return {"model": "catboost", "depth": depth, "border_count": 254, **_counted("iterations", rate), **more}
 
 
 def _mlp(layers: tuple[int, ...], rate: float) -> Settings:

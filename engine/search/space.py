@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from engine.catalog.ensembles import ENSEMBLE
 from engine.catalog.models import MODELS
+from engine.catalog.values import as_text
+from engine.errors import InputError
 from engine.recipe import Member, Recipe
 from engine.search.portfolio import Settings
 
-# Members start without these, unless they are locked; the recipe's other settings hold for all.
-_FRESH = {"reducer": "none", "resample": "none"}
 _COMBINING = {"ensemble": "auto", "weights": (), "size": "all", "nested": "auto"}
 
 
@@ -17,13 +18,26 @@ class Space:
     locked: frozenset[str]
     features: tuple[str, ...]  # that new members start from
 
+    @classmethod
+    def of(cls, recipe: Recipe, locked: frozenset[str]) -> "Space":
+        """Refuses locks under which members could not be changed, or whose cost could not be kept to the budget."""
+        costly = "committee" in recipe.entry(ENSEMBLE).traits or (
+            recipe["ensemble"] == "stack" and recipe["stack.meta"] != "linear"
+        )
+        for key in sorted(locked & _COMBINING.keys()):
+            if costly if key == "ensemble" else recipe[key] != _COMBINING[key]:
+                raise InputError(
+                    f"A search cannot keep {key}={as_text(recipe[key])} for other members. Unlock it, or sweep instead."
+                )
+        return cls(recipe, locked, recipe["features"])
+
     def toggled(self, feature: str) -> "Space":
         others = tuple(name for name in self.features if name != feature)
         return replace(self, features=others if feature in self.features else (*others, feature))
 
     @property
     def blends(self) -> bool:
-        return "ensemble" not in self.locked
+        return "ensemble" not in self.locked or self.recipe["ensemble"] != "none"
 
     def member(self, settings: Settings) -> Member | None:
         """None if its model is ruled out. Settings that are locked keep the recipe's value."""
@@ -31,7 +45,9 @@ class Space:
         if "models" in self.locked and model not in (member.model for member in self.recipe["models"]):
             return None
         parameters = {parameter.name: parameter.key for parameter in MODELS.entry(model).parameters}
-        wanted = _FRESH | settings | {"features": (*self.features, *settings.get("features", ()))}
+        # Resampling serves the metrics of counts, and only spoils probabilities.
+        fresh = {"reducer": "none"} | ({"resample": "none"} if self.recipe["metric"] == "log_loss" else {})
+        wanted = fresh | settings | {"features": (*self.features, *settings.get("features", ()))}
         free = {name: value for name, value in wanted.items() if not self._is_locked(parameters.get(name, name))}
         if any(self._is_locked(parameters.get(name, "")) for name in ("n_estimators", "iterations")):
             free.pop("early_stopping", None)
@@ -46,9 +62,11 @@ class Space:
 
     def answer(self, weights: dict[Member, int]) -> Recipe:
         """These members, followed by whatever the user's recipe has after its own."""
-        if not self.blends:
-            return self.recipe.with_({"models": list(weights), "weights": ()})
-        blend = {"ensemble": "vote", "weights": list(weights.values())} if len(weights) > 1 else {}
+        blend: Settings = {"ensemble": "vote", "weights": list(weights.values())} if len(weights) > 1 else {}
+        if "ensemble" in self.locked:
+            blend["ensemble"] = self.recipe["ensemble"]
+        if "weights" in self.locked or "weighted" not in ENSEMBLE.entry(blend.get("ensemble", "auto")).traits:
+            blend["weights"] = ()
         return self.recipe.with_(_COMBINING | blend | {"models": list(weights)})
 
     @property

@@ -10,6 +10,7 @@ from dataclasses import replace
 from engine.errors import LabError
 from engine.protocol import Experiment, Progress, Tell
 from engine.recipe import Member
+from engine.runtime.results import Results
 from engine.runtime.tasks import FoldAnswers
 from engine.runtime.validation import Members, cross_validate, together
 from engine.runtime.workspace import Workspace
@@ -32,6 +33,7 @@ class Trials:
         self.started, self.deadline, self.tell = started, deadline, tell
         self.pool, self.begun = Pool(), asyncio.Event()
         self.jobs = workspace.scheduler.workers.jobs
+        self.users_own: Results | None = None
         self._seen: set[Member] = set()
         self._promised = 0.0  # seconds of fitting, for members whose folds are running
         self._spent = defaultdict[str, float](float)
@@ -41,11 +43,17 @@ class Trials:
         problem, _, inputs = await self.workspace.aside(self.workspace.plan, self.experiment)
         self.traits = await self.workspace.aside(Traits.of, problem, inputs[0])
         self.folds = len(problem.folds)
-        for member in filter(None, map(self.space.member, quick_start(self.traits))):
-            await self._attempt(member)
-        if not self.pool.members:
-            await self._finish(recipe["models"][0])  # the user's own, whose failure is theirs to hear of
-        await together(map(self._attempt, recipe["models"]))
+        first = self.space.member(quick_start(self.traits)) or recipe["models"][0]
+        await self._finish(first)
+        await together([self._run_users_own(), self._explore()])
+
+    async def _run_users_own(self) -> None:
+        """Beside the rest and in turns with it, since it may be slow."""
+        with contextlib.suppress(LabError):
+            self.users_own = await cross_validate(self.workspace, self.experiment)
+            await together(map(self._attempt, self.space.recipe["models"]))
+
+    async def _explore(self) -> None:
         await self._choose_features()
         candidates = self._candidates()
         await together(self._lane(candidates) for _ in range(self.jobs))
@@ -58,7 +66,7 @@ class Trials:
         # Words are costly, so they go unless they help; a new feature must earn its place.
         margins = {"text": 1.005} if traits.text and traits.numbers + traits.categories else {}
         margins |= {"ratios": 0.997} if traits.numbers > 1 and "ratios" not in space.features else {}
-        probe = (quick_start(traits) or [{"model": "lightgbm"}])[0]
+        probe = quick_start(traits)
         members = [own.member(probe) for own in (space, *map(space.toggled, margins))]
         plain, *others = await together(map(self._attempt, filter(None, members))) or [None]
         for (feature, margin), other in zip(margins.items(), others, strict=False):

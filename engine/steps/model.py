@@ -47,9 +47,29 @@ class _Model(Portable):
         self.folds = folds
         self.seed = seed
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """A member's are under its name, as in `lightgbm__model__model__model__num_leaves`."""
+        members = self.members if deep else ()
+        return super().get_params(deep) | {
+            f"{name}__{key}": value for name, member in members for key, value in member.get_params().items()
+        }
+
+    def set_params(self, **params: Any) -> Self:
+        for name, member in self.members:
+            own = [key for key in params if key.startswith(f"{name}__")]
+            member.set_params(**{key.removeprefix(f"{name}__"): params.pop(key) for key in own})
+        return super().set_params(**params)
+
     def fit(self, columns: Any, y: Any) -> Self:
-        y = read_target(y, self.target)
-        classify = "levels" in self.target
+        classify, given, y = "levels" in self.target, np.ravel(y), read_target(y, self.target)
+        # scikit-learn's ensembles and `cross_val_predict` number the classes before they pass them on.
+        self.numbered_ = (
+            classify
+            and (y < 0).any()
+            and given.dtype.kind in "iu"
+            and set(given) <= set(range(len(self.target["levels"])))
+        )
+        y = given if self.numbered_ else y
         if not (y >= 0 if classify else np.isfinite(y)).all():
             raise ValueError(
                 "The target holds gaps" + (f", or labels other than {self.target['labels']}." if classify else ".")
@@ -103,7 +123,7 @@ def _prepared(member: Any, columns: Any, done: dict[int, Any]) -> Any:
 class Classifier(ClassifierMixin, _Model):
     @property
     def classes_(self) -> np.ndarray:
-        labels = self.target["labels"]
+        labels = range(len(self.target["labels"])) if getattr(self, "numbered_", False) else self.target["labels"]
         return np.array(labels, dtype=object if isinstance(labels[0], str) else None)
 
     def predict_proba(self, columns: Any) -> np.ndarray:

@@ -31,6 +31,10 @@ class Portable(BaseEstimator):
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return object.__new__, (_ClassFromSource(type(self)),), self.__getstate__()
 
+    def __copy__(self) -> Any:
+        vars(twin := object.__new__(type(self))).update(vars(self))
+        return twin
+
 
 class _ClassFromSource:
     """Unpickles as the class itself."""

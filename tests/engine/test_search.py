@@ -7,6 +7,7 @@ from sklearn.metrics import log_loss
 
 from engine import protocol
 from engine.catalog.entry import Facts
+from engine.errors import InputError
 from engine.protocol.runs import RevealHoldout
 from engine.protocol.search import Search, StopSearch, locks
 from engine.recipe import Recipe
@@ -46,10 +47,27 @@ def test_the_answers_are_ordinary_recipes_that_keep_the_users_choices(engine, ta
 
 
 def test_locked_options_stay(engine, table_for):
-    experiment = engine.experiment(table_for("multiclass"), models="linear", scale="minmax", folds=3)
+    experiment = engine.experiment(table_for("multiclass"), models="linear", scale="minmax", ensemble="none", folds=3)
     found = search(engine, experiment, members=3, lock="models,scale,ensemble")
     assert all(own.member.startswith("linear") and "scale" not in own.member for own in found.standings.members)
     assert len(found.best.report.recipe["models"]) == 1
+
+
+def test_a_lock_that_cannot_be_kept_is_refused_at_once(engine, table_for):
+    with pytest.raises(InputError, match="ensemble=bagging"):
+        engine.client.call(
+            Search(engine.experiment(table_for("binary"), ensemble="bagging"), time.time(), 3600, locks("ensemble"))
+        )
+
+
+def test_the_best_is_no_worse_than_the_users_own_and_its_card_says_what_to_expect(engine, table_for):
+    table = table_for("regression").assign(y=lambda rows: rows["y"] > rows["y"].quantile(0.88))
+    experiment = engine.experiment(table, models="linear", resample="class_weight", metric="recall", folds=3)
+    found = search(engine, experiment)
+    assert found.best.report.score >= engine.client.call(protocol.Run(experiment)).score
+    best = protocol.Experiment(experiment.source, "y", found.best.report.recipe)
+    engine.client.call(protocol.Export(best, str(engine.folder / "searched.joblib")))
+    assert f"Expect {found.corrected_score:.5g} on new rows" in (engine.folder / "searched.card.md").read_text()
 
 
 def test_on_noise_the_corrected_score_is_chance(engine, table_for):
@@ -62,7 +80,7 @@ def test_on_noise_the_corrected_score_is_chance(engine, table_for):
 @pytest.mark.parametrize("rows", [30, 5000, 3_000_000])
 def test_every_candidate_is_a_valid_member(task, classes, rows):
     traits = Traits(Facts(task, rows, 200, classes), 100, 100, 3, 2, text=True, gaps=True, long_tail=not classes)
-    candidates = [*quick_start(traits), *portfolio(traits)]
+    candidates = [quick_start(traits), {"model": "xgboost"}, {"model": "knn"}, {"model": "tree"}, *portfolio(traits)]
     candidates += filter(
         None, (variation(own["model"], number, traits) for own in list(candidates) for number in range(3))
     )

@@ -64,12 +64,15 @@ def test_inspect(cli):
         ("run t.csv --target same", "only one class"),
         ("run t.csv --target class --set reducer=pcaa", "Did you mean 'pca'"),
         ("run t.csv --target class --export t.csv", "is being read"),
+        ("run t.csv --target class --recipe m.recipe.toml --set folds=2 --export m.joblib", "is being read"),
+        ("run t.csv --target class --export /dev/stdout", "ordinary file"),
         ("run t.csv", "--target"),
         ("predict t.csv t.csv", "not a model"),
     ],
 )
 def test_mistakes_get_one_line(cli, tmp_path, words, message):
     (tmp_path / "empty.csv").touch()
+    (tmp_path / "m.recipe.toml").touch()
     (tmp_path / "t.csv").write_text("x,same,class\n" + "1.5,a,u\n2.5,a,v\n" * 10)
     done = cli(*words.split(), status=2)
     assert message in done.stderr.splitlines()[-1]

@@ -1,6 +1,7 @@
 """Saving a recipe's model, and using it on a file."""
 
 import asyncio
+import contextlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,10 @@ from engine.export.new_rows import NewRows
 from engine.export.predicting import predict
 from engine.export.requirements import libraries_of, requirements_text
 from engine.export.scoring import score
-from engine.files import output_path, users_file, write_together
+from engine.files import users_file, write_together
 from engine.history.runs import as_stored
 from engine.protocol import Experiment, Export, Exported, Finding, Progress, Tell
-from engine.protocol.exports import PredictFile, ScoreFile, companions
+from engine.protocol.exports import PredictFile, ScoreFile, companions, model_path
 from engine.recipe import Recipe
 from engine.runtime.fitting import fitted_pipeline, raw_rows
 from engine.runtime.reports import report
@@ -33,19 +34,14 @@ _ROWS_CHECKED = 1000
 
 async def export(workspace: Workspace, request: Export, tell: Tell) -> Exported:
     experiment, path = request.experiment, Path(request.path)
-    # A pipe or a device has no place beside it.
-    beside = {
-        what: output_path(own, experiment.source.location)
-        for what, own in companions(path).items()
-        if path.is_file() or not path.exists()
-    }
+    beside = companions(model_path(path, experiment.source.location))
     results = await cross_validate(workspace, experiment, tell)
     libraries, found = libraries_of(results.plan.pipeline), report(results)
     async with stranger(libraries) as process:
         tell(Progress("fitting on all rows"))
         table, rows, y, findings = await workspace.aside(_all_rows, workspace, experiment, results)
         pipeline, fitted_rows = await fitted_pipeline(workspace, results, table, rows, y)
-        found = replace(found, record=await workspace.aside(workspace.record, experiment, found.record, None))
+        found = await workspace.aside(workspace.recorded, experiment, found, None)
         data = await workspace.aside(model_bytes, pipeline, libraries, {"read": table.read, "run": found.to_document()})
         tell(Progress("checking it without the lab"))
         some = raw_rows(table, rows[:: len(rows) // _ROWS_CHECKED + 1])
@@ -70,6 +66,9 @@ async def export(workspace: Workspace, request: Export, tell: Tell) -> Exported:
         "requirements": requirements_text(results.plan.pipeline),
         "card": card.text(),
     }
+    with contextlib.suppress(InputError):
+        if Recipe().with_file(beside["recipe"]) == experiment.recipe:  # it may be the user's own, with comments
+            del beside["recipe"]
     await workspace.aside(write_together, {path: data} | {own: texts[what].encode() for what, own in beside.items()})
     return Exported(request.path, len(data), fitted_rows, libraries, proof, card.usage, findings)
 

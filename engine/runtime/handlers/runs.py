@@ -21,10 +21,10 @@ async def run(workspace: Workspace, request: Run, tell: Tell) -> Report:
     if found.reduction:
         before = await workspace.aside(_seconds_without_reducer, workspace, request.experiment)
         found = replace(found, reduction=replace(found.reduction, fit_seconds=(before, found.reduction.fit_seconds[1])))
-    if not request.recorded:
-        return found
-    return replace(
-        found, record=await workspace.aside(workspace.record, request.experiment, found.record, request.change)
+    return (
+        await workspace.aside(workspace.recorded, request.experiment, found, request.change)
+        if request.recorded
+        else found
     )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict, cross_val_score
 
 from engine import protocol
 from engine.errors import InputError, LabError
@@ -62,6 +62,18 @@ def test_the_threshold_is_applied_and_a_clone_gives_the_labs_scores(engine, tabl
     np.testing.assert_allclose(
         load_model(tmp_path / "refitted.joblib").predict_proba(table), model.predict_proba(table)
     )
+
+
+def test_it_works_inside_scikit_learns_own_tools(engine, table_for):
+    table = table_for("binary")
+    model, rows, y = engine.model(table, models="linear"), table.drop(columns="y"), table["y"]
+    probabilities = cross_val_predict(
+        model, rows, y, cv=StratifiedKFold(5, shuffle=True, random_state=0), method="predict_proba"
+    )
+    np.testing.assert_allclose(probabilities[:, 1], engine.predictions(table, models="linear")["proba_won"])
+    tuned = GridSearchCV(model, {"model__linear__model__model__C": [1e-6, 1]}, cv=2).fit(rows, y)
+    assert tuned.best_params_ == {"model__linear__model__model__C": 1}
+    assert set(tuned.predict(rows)) == {"won", "lost"}
 
 
 def test_the_files_beside_it(engine, table_for):

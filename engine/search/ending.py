@@ -1,0 +1,56 @@
+"""From the pool of members to a search's two answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.evaluation.correction import corrected_score
+from engine.protocol.history import RunRecord
+from engine.recipe import Member
+from engine.search.blending import cross_fitted
+from engine.search.pool import Finished, Pool
+from engine.steps.folds import Ties
+from engine.steps.metrics import merit
+from engine.verdicts import judge
+
+_MOST_BLENDED = 30
+
+
+@dataclass(frozen=True)
+class Pick:
+    weights: dict[Member, int]
+    optimism: float | None  # its score, minus what to expect on new rows
+
+
+def best_pick(pool: Pool, blends: bool, ties: Ties) -> Pick:
+    """The blend, or else the best member by itself."""
+    kept, metric = pool.members[0].kept, pool.scorer.metric
+    runs = pool.answers
+    scores = list(map(pool.score, runs))
+    leader = int(merit(metric, np.array(scores, float)).argmax())
+    weights, apparent, expected = {pool.members[leader].member: 1}, scores[leader], []
+    if blends and len(runs) > 1:
+        ranked = sorted(range(len(runs)), key=lambda at: (not pool.weights[at], pool.members[at].loss))[:_MOST_BLENDED]
+        honest, shares = cross_fitted([runs[at] for at in ranked], kept.y, kept.folds, pool.smooth, "time" in ties)
+        blend = pool.score(np.average([runs[at] for at in ranked], axis=0, weights=shares))
+        runs, scores = [*runs, honest], [*scores, pool.score(honest)]
+        # The leader is the luckiest of many, so the blend may trail it a little and still be the better bet.
+        if blend is not None and apparent is not None and merit(metric, blend - apparent) >= -0.002 * abs(apparent):
+            weights = {
+                pool.members[ranked[at]].member: round(100 * shares[at]) for at in np.argsort(-shares) if shares[at]
+            }
+            apparent, expected = blend, scores[-1:]
+    groups = ties["group"][kept.rows] if "group" in ties else None
+    corrected = corrected_score(kept.y, [(own, pool.called(own)) for own in runs], scores, pool.scorer, groups)
+    if apparent is None or corrected is None:
+        return Pick(weights, None)
+    estimates = [score for score in (corrected, apparent, *expected) if score is not None]
+    return Pick(weights, apparent - min(estimates, key=lambda score: merit(metric, score)))
+
+
+def simplest_member(pool: Pool, best: RunRecord) -> Finished | None:
+    """The one that predicts fastest, of those that are not measurably worse."""
+    verdicts = ((own, judge(own.record, best)) for own in sorted(pool.members, key=lambda own: own.predict_seconds))
+    return next(
+        (own for own, verdict in verdicts if verdict.verdict != "worse" and verdict.difference is not None), None
+    )
