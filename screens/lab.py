@@ -273,9 +273,6 @@ class LabScreen(SessionScreen):
         if self.results.report and self.results.report.recipe == self.session.recipe:
             self.action_open("mistakes:MistakesScreen", cell)
 
-    def action_export(self) -> None:
-        self.action_open("export:ExportScreen", True)
-
     def action_undo(self) -> None:
         if self.session.undo():
             self.recipe_changed(_PAUSE)

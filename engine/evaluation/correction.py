@@ -9,7 +9,7 @@ from itertools import compress
 
 import numpy as np
 
-from engine.steps.metrics import Scorer, merit
+from engine.steps.metrics import LOSSES, Scorer, merit
 
 Answers = tuple[np.ndarray, np.ndarray | None]  # out-of-fold answers, and any predicted classes
 
@@ -34,7 +34,9 @@ def corrected_score(
     each run moves from its reported score.
     """
     reported = np.array(scores, float)
-    runs, reported = list(compress(runs, np.isfinite(reported))), reported[np.isfinite(reported)]
+    # A run that a few wild rows have ruined wins every resample that lacks them, though nobody would pick it.
+    contends = reported <= 2 * np.nanmin([*reported, np.inf]) if scorer.metric in LOSSES else np.isfinite(reported)
+    runs, reported = list(compress(runs, contends)), reported[contends]
     if len(runs) < 2:
         return float(reported[0]) if runs else None
 

@@ -32,7 +32,8 @@ class Portable(BaseEstimator):
         return object.__new__, (_ClassFromSource(type(self)),), self.__getstate__()
 
     def __copy__(self) -> Any:
-        vars(twin := object.__new__(type(self))).update(vars(self))
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
         return twin
 
 
