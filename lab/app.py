@@ -11,6 +11,7 @@ from typing import Any
 
 from textual import work
 from textual.app import App
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.screen import Screen
 
@@ -114,6 +115,12 @@ class LabApp(App[LabError | None]):
         )
         session.edit(session.recipe.with_reading_of(experiment.recipe))
         self._go_to(LabScreen(self.bridge, session))
+
+    def pop_screen(self) -> AwaitComplete:
+        """Textual ends a screen's workers only after removing its widgets, and one that wakes between would fail."""
+        for node in self.screen.walk_children(with_self=True):
+            self.workers.cancel_node(node)
+        return super().pop_screen()
 
     def _go_to(self, screen: Screen[Any]) -> None:
         while len(self.screen_stack) > 1:

@@ -26,11 +26,12 @@ _MOST_COLUMNS = 5
 
 class FormulasDialog(Dialog[None]):
     AUTO_FOCUS = "Field"
-    BINDINGS = [Binding("up", "app.focus_previous", "the formulas so far")]
+    BINDINGS = [Binding("up", "app.focus_previous", "the formulas so far"), Binding("escape", "leave", "back")]
 
     def __init__(self, bridge: Bridge, session: Session) -> None:
         super().__init__()
         self.bridge, self.session = bridge, session
+        self.adding = self.leaving = False
 
     def compose(self) -> ComposeResult:
         with self.window("Formulas", "enter add · ↑ edit one · esc back and run"):
@@ -50,10 +51,18 @@ class FormulasDialog(Dialog[None]):
         self.query_one(Field).focus().value = plain(self.lines[event.option_index]).plain
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self.try_out(event.value, keep=False)
+        if self.is_active and not self.adding:
+            self.try_out(event.value, keep=False)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.adding = True
         self.try_out(event.value, keep=True)
+
+    def action_leave(self) -> None:
+        """A formula that has been entered is still checked and added, or its fault shown."""
+        self.leaving = self.adding
+        if not self.adding:
+            self.dismiss()
 
     @work(exclusive=True)
     async def try_out(self, typed: str, keep: bool) -> None:
@@ -70,11 +79,14 @@ class FormulasDialog(Dialog[None]):
         except LabError as error:
             self.say(str(error), failed=str(error) != _HINT)
             preview.update("")
+            self.adding = self.leaving = False
             return
         if keep:
             self.session.edit(recipe)
             self._list()
-            self.query_one(Field).value = ""
+            self.query_one(Field).value, self.adding = "", False
+            if self.leaving:
+                self.dismiss()
 
     def _with(self, typed: str) -> tuple[str, Recipe]:
         name, equals, text = typed.partition("=")

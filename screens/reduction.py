@@ -55,7 +55,7 @@ class ReductionScreen(CloserLook):
     def _list_kept(self, overview: Overview) -> None:
         grid = self.query_one(TextGrid)
         grid.border_title = f"What it keeps when fitted on {overview.rows:,} rows; a fold may keep others"
-        grid.show(["column", "from"], [[own.name, own.origin] for own in overview.columns[1:]])
+        grid.show(["column"], [[own.name] for own in overview.columns[1:]])
         grid.display = True
         grid.focus()
 

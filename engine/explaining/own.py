@@ -83,7 +83,7 @@ def _made_from(name: str, known: dict[str, Origins]) -> Origins:
     """For a name that a step has just added, such as `deck_1`, `city~2`, `a×b` or `end_minus_start`."""
     if (stem := re.sub(r"[_~][^_~]+_*\Z", "", name)) in known:
         return known[stem]
-    for joint in re.finditer("×|_minus_", name):
+    for joint in re.finditer("[×/+−]|_minus_", name):
         first, second = name[: joint.start()], name[joint.end() :]
         while second not in known and second.endswith("_"):  # added to make the name a fresh one
             second = second[:-1]

@@ -203,7 +203,7 @@ class Results(Vertical):
         if confusion:
             place = pane.highlighted or 0
             pane.set_options(
-                plain(f"{confusion.counts[a][b]:>6,}  {confusion.classes[a]} → {confusion.classes[b]}")
+                plain(f"{counted(confusion.counts[a][b], 'row'):>11}:  {confusion.classes[a]} → {confusion.classes[b]}")
                 for a, b in self.pairs
             )
             pane.highlighted = min(place, len(self.pairs) - 1) if self.pairs else None

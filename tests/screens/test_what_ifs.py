@@ -96,8 +96,7 @@ async def test_formulas_files_holdout_and_target(launch, table_for, tmp_path, mo
         session = user.app.screen.session
         await user.press("f", *"a=cots")
         assert "cost" in user.sees
-        await user.press("backspace", "backspace", *"st*2", "enter")
-        await user.press("escape")
+        await user.press("backspace", "backspace", *"st*2", "enter", "escape")
         await user.press("w", "enter", "escape", "u")
         assert Recipe().with_file(tmp_path / "recipe.toml")["formulas.a"] == "cost*2" and "Run 1" in user.sees
         await user.press("O", "enter")

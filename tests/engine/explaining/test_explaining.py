@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import KFold
 
+from engine.catalog.features import FEATURES
 from engine.explaining.shuffling import orders
 from engine.protocol.explaining import Explain
 
@@ -63,7 +64,7 @@ def test_own_importances_are_those_of_scikit_learn(engine, planted):
     [
         ("binary", {"models": "lightgbm,linear", "ensemble": "stack", "threshold": "tune", "metric": "f1"}),
         ("binary", {"models": "catboost", "encode": "native", "catboost.iterations": 20, "size": 10}),
-        ("multiclass", {"models": "linear", "encode": "target", "features": "bins,interactions,missing_flags"}),
+        ("multiclass", {"models": "linear", "encode": "target", "features": ",".join(FEATURES.choices)}),
         ("multiclass", {"models": "tree", "ensemble": "adaboost", "resample": "smote", "reducer": "anova"}),
         ("regression", {"models": "linear", "reducer": "backward", "target_transform": "log1p", "impute": "knn"}),
     ],
@@ -97,6 +98,13 @@ def test_a_column_moves_its_parts_and_formulas_and_a_formula_moves_alone(engine)
     assert from_kept_models.members == found.members and min(losses(from_kept_models).values()) > 1
     unread = losses(explain(engine, table.assign(y=a), models="linear", keep="a", **{"formulas.f": "a > 5"}))
     assert unread["f"] == 0 < unread["a"]
+
+
+def test_columns_made_from_two_count_for_both(engine, planted):
+    near = planted.strong + planted.weak / 2
+    table = planted.assign(near=near, a_b=planted.noise.abs(), a=(planted.noise + planted.weak / 5).abs())
+    shares = explain(engine, table, models="linear", features="ratios,interactions", folds=2).members[0].shares
+    assert sum(shares.values()) == pytest.approx(1) and set(shares) == set(table) - {"y"}
 
 
 @pytest.mark.parametrize("model", ["linear", "lightgbm"])
