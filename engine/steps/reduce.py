@@ -23,8 +23,9 @@ class Reduce(TransformerMixin, Portable):
 
     def fit(self, matrix: Any, y: np.ndarray) -> Self:
         self.before_ = size_of(matrix)
-        lone_rows = is_classifier(self.reducer) and len(np.unique(y)) == len(y)  # LDA needs a spread within classes
-        self.reducer_ = clone(self.reducer).fit(matrix, y) if can_be_learned(matrix, y) and not lone_rows else None
+        # LDA divides by the spread within the classes.
+        no_spread = is_classifier(self.reducer) and not any(np.ptp(matrix[y == own], axis=0).any() for own in set(y))
+        self.reducer_ = clone(self.reducer).fit(matrix, y) if can_be_learned(matrix, y) and not no_spread else None
         if self.reducer_ is not None and not self.reducer_.transform(matrix[:1]).shape[1]:
             self.reducer_ = None
         return self
