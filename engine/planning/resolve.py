@@ -73,7 +73,12 @@ def _ensemble(recipe: Recipe, facts: Facts, scorer: Blueprint) -> Blueprint:
     if "single" in entry.traits and count > 1:
         raise InputError(f"ensemble={entry.name} takes one model, and this recipe has {count}. Try ensemble=vote.")
     if entry.name == "stack":
-        applicable(MODELS, MODELS.entry(recipe["stack.meta"]), facts)
+        meta = applicable(MODELS, MODELS.entry(recipe["stack.meta"]), facts).name
+        if meta != "linear" and (recipe["calibrate"] != "none" or recipe["threshold"] == "tune"):
+            raise InputError(
+                f"calibrate and threshold=tune do not apply after stack.meta={meta}: they would learn from answers "
+                "that it knows by heart. Try stack.meta=linear."
+            )
     ensemble = vote(facts) if "committee" in entry.traits else entry.build(facts, **recipe.parameters(entry))
     if entry.name == "greedy":  # a metric of counts moves in steps, between which picks would wander
         smooth = facts.regression or scorer.arguments["metric"] in FROM_PROBABILITIES

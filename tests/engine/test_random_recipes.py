@@ -136,3 +136,8 @@ def test_words_do_not_count_as_columns_to_impute(engine, table_for):
 def test_text_alone_in_which_no_word_comes_twice(engine):
     table = pd.DataFrame({"note": [f"a{at} b{at} c{at} d{at}" for at in range(20)], "y": [0, 1] * 10})
     assert engine.run(table, folds=2, kinds={"note": "text"}).score == 0.5
+
+
+def test_lda_on_a_column_that_is_constant_within_each_class(engine):
+    table = pd.DataFrame({"x": [0, 0, 1] * 4, "y": ["a", "b", "c"] * 4})
+    assert engine.run(table, folds=2, models="linear", reducer="lda", metric="roc_auc").score > 0.8

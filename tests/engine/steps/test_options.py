@@ -18,6 +18,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from engine.errors import InputError
 from tests.engine.contract import saved
 
 FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
@@ -199,3 +200,8 @@ def test_a_rule_picks_the_size_from_the_other_folds(engine, path):
             for own in called[:, others]
         ]
         assert size == np.argmax(recalls) + 1
+
+
+def test_calibration_is_refused_after_a_meta_model_that_knows_its_rows(engine, path):
+    with pytest.raises(InputError, match="knows by heart"):
+        engine.run(path, **THREE, ensemble="stack", stack={"meta": "forest"}, calibrate="sigmoid")
