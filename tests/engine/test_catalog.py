@@ -30,6 +30,7 @@ def file_for(engine, table_for):
             ],
             day=pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 400, ROWS), "D"),
             note=[" ".join(random.choice("good bad late quick order parcel".split(), 7)) for _ in table.index],
+            **{name: (table["cost"] * random.uniform(0.7, 1.3, ROWS)).round(2) for name in ("fee", "tax")},
         )
         return saved(engine, table)
 
@@ -41,7 +42,7 @@ def settings_for(option, entry, task):
         pytest.skip(reason)
     settings = {"folds": 2, "models": "linear", option.key: entry.name}
     if option.key != "features":
-        settings |= {"drop": "seat,day,note"}
+        settings |= {"drop": "seat,day,note,fee,tax"}
     if option.key == "ensemble" and not entry.traits & {"single", "committee"}:
         settings |= {"models": "linear,tree"}
     return settings
@@ -86,7 +87,7 @@ def other_values(parameter):
 )
 def test_every_parameter_has_an_effect(engine, file_for, option, entry):
     task = "multiclass" if "multiclass" in entry.tasks else entry.tasks[0]
-    settings = settings_for(option, entry, task) | {"drop": "" if option.key == "features" else "seat,note"}
+    settings = settings_for(option, entry, task) | {"drop": "" if option.key == "features" else "seat,note,fee,tax"}
 
     def outcome(**changes):
         report = engine.run(file_for(task), **settings, **changes)
