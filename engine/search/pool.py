@@ -58,14 +58,14 @@ class Pool:
         folds = (kept.folds == fold for fold in np.unique(kept.folds))
         return mean(self.scorer.score(kept.y[rows], answers[rows], self.called(answers[rows])) for rows in folds)
 
-    def could_help(self, answers: np.ndarray) -> bool:
+    def could_help(self, answers: np.ndarray, leeway: float) -> bool:
         """`answers` are for the first fold."""
         if not self.members:
             return True
         best = min(self.members, key=lambda own: own.loss).kept
         rows = np.flatnonzero(best.folds == 0)
         return could_help(
-            answers, blended(self.answers, self.weights, rows), best.answers[rows], best.y[rows], self.smooth
+            answers, blended(self.answers, self.weights, rows), best.answers[rows], best.y[rows], self.smooth, leeway
         )
 
     def share_of(self, model: str) -> float:

@@ -42,7 +42,8 @@ def portfolio(traits: Traits) -> Iterator[Settings]:
         yield {"model": "svm", "C": 1.0, "scale": "quantile" if facts.regression else "standard", **_SMOOTH, **logged}
     yield _mlp((128, 64), 0.002) | _SMOOTH
     yield _lightgbm(1.5 * rate, by_size(facts, 4, 6, 8, 31), colsample_bytree=0.3, max_bin=1023) | codes | logged
-    yield _forest("extra_trees", facts.rows, 0.5 if facts.regression else 0.35)
+    if facts.rows < 15_000 or facts.regression or wide:
+        yield _forest("extra_trees", facts.rows, 0.5 if facts.regression else 0.35)
     if wide:
         yield _lightgbm(
             rate, by_size(facts, 16, 63, 127, 255), colsample_bytree=0.5, min_child_samples=5, encode="frequency"
@@ -58,7 +59,7 @@ def portfolio(traits: Traits) -> Iterator[Settings]:
         yield _catboost(2 * rate, 6, encode="native") | codes
     yield _lightgbm(rate / 2, by_size(facts, 20, 63, 127, 255), colsample_bytree=0.4, subsample=0.8, reg_lambda=3.0)
     yield _mlp((256, 128), 0.002) | {"scale": "quantile", **smooth, **logged}
-    yield _catboost(rate, by_size(facts, 4, 8, 8, 10))
+    yield _catboost(1.5 * rate, by_size(facts, 4, 4, 8, 10), rsm=0.4)
     if traits.numbers > 1:
         yield _lightgbm(rate, by_size(facts, 10, 20, 31, 127), colsample_bytree=0.4, features=("interactions",))
 

@@ -9,6 +9,7 @@ from engine.catalog.preparation import FEW_LEVELS
 from engine.planning.inputs import Inputs
 from engine.planning.problem import Problem
 from engine.steps.features import could_be_code
+from engine.steps.pairs import Ratios
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Traits:
     categories: int
     wide_categories: int  # of too many levels for one-hot
     codes: int  # numbers that may be categories
+    pairs: bool  # whether any numbers are correlated enough for `ratios`
     text: bool
     gaps: bool
     long_tail: bool  # a positive target that is skewed
@@ -32,6 +34,8 @@ class Traits:
             categories=kinds.count("category"),
             wide_categories=sum(levels > FEW_LEVELS for levels in inputs.levels.values()),
             codes=sum(could_be_code(inputs.values[name][:20_000]) for name in numbers) if len(numbers) <= 100 else 0,
+            pairs=1 < len(numbers) <= 2000
+            and bool(Ratios().fit({name: inputs.values[name] for name in numbers}).pairs_),
             text="text" in kinds,
             gaps=bool(inputs.with_gaps),
             long_tail=bool(problem.facts.regression and y.min() >= 0 and np.mean((y - y.mean()) ** 3) > y.std() ** 3),

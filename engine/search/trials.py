@@ -20,6 +20,7 @@ from engine.search.space import Space
 from engine.search.traits import Traits
 
 _MOST_TRIED = 1000
+_QUICK_SECONDS = 0.15
 # The count comes from four fifths of a fold's rows, and the export is fitted on all rows.
 _MORE_TREES = 1.3
 _TREES = ("n_estimators", "iterations")
@@ -35,7 +36,7 @@ class Trials:
         self.jobs = workspace.scheduler.workers.jobs
         self.users_own: Results | None = None
         self._seen: set[Member] = set()
-        self._promised = 0.0  # seconds of fitting, for members whose folds are running
+        self._busy_until: dict[Member, float] = {}  # when each running member would end, on one worker
         self._spent = defaultdict[str, float](float)
 
     async def run(self) -> None:
@@ -65,7 +66,7 @@ class Trials:
             return
         # Words are costly, so they go unless they help; a new feature must earn its place.
         margins = {"text": 1.005} if traits.text and traits.numbers + traits.categories else {}
-        margins |= {"ratios": 0.997} if traits.numbers > 1 and "ratios" not in space.features else {}
+        margins |= {"ratios": 0.997} if traits.pairs and "ratios" not in space.features else {}
         probe = quick_start(traits)
         members = [own.member(probe) for own in (space, *map(space.toggled, margins))]
         plain, *others = await together(map(self._attempt, filter(None, members))) or [None]
@@ -118,16 +119,20 @@ class Trials:
         seconds = first.seconds
         if counted := _with_trees_counted(member, first.details["trees"], self.experiment):
             member = counted
-        if not self.pool.could_help(first.staged[0]):
+        # A booster's first fit lacked the rows on which it stopped; and a quick member costs little to be wrong about.
+        if not self.pool.could_help(
+            first.staged[0], leeway=0.02 + 0.03 * bool(counted) + 0.04 * (seconds < _QUICK_SECONDS)
+        ):
             return None
-        needed = seconds * (self.folds * _MORE_TREES if counted else self.folds - 1)
-        if (needed + self._promised / 2) / self.jobs > self._left and not await self._is_cached(member):
+        needed, now = seconds * (self.folds * _MORE_TREES if counted else self.folds - 1), time.time()
+        others = sum(min(needed, max(0, end - now)) for end in self._busy_until.values())
+        if (needed + others) / self.jobs > self._left and not await self._is_cached(member):
             return None
-        self._promised += needed
+        self._busy_until[member] = now + needed
         try:
             return await self._finish(member)
         finally:
-            self._promised -= needed
+            self._busy_until.pop(member, None)
 
     async def _first_fold(self, member: Member) -> FoldAnswers:
         members = await self._members(member)

@@ -9,6 +9,7 @@ from textual.message import Message
 from textual.widgets import OptionList
 
 from engine import catalog
+from engine.catalog.ensembles import ENSEMBLE
 from engine.catalog.entry import Entry, Facts, Setting, wrong_task
 from engine.catalog.features import FEATURES, FORMULA
 from engine.catalog.values import AnyOf, as_text
@@ -19,7 +20,7 @@ from screens.keys import UP_AND_DOWN
 _LABEL_WIDTH = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Row:
     """An option, one toggle of an option, or the way to a window."""
 
@@ -82,23 +83,56 @@ class RecipeRows(OptionList):
         self.rows = _rows()
         self.recipe = recipe
         self.facts: Facts | None = None
-        self._prompts = list(map(self._prompt, self.rows))
-        super().__init__(*self._prompts)
+        self.row = self.rows[0]
+        self._listed: dict[Row, Text] = {}
+        super().__init__()
 
-    @property
-    def row(self) -> Row:
-        return self.rows[self.highlighted or 0]
+    def on_resize(self) -> None:
+        self.go_to(self.row)
+
+    def go_to(self, row: Row) -> None:
+        """Where there is no room for all, toggles that are off show only while the cursor is in their group."""
+        self.row, roomy = row, self.size.height >= len(self.rows)
+        listed = [
+            own
+            for own in self.rows
+            if roomy
+            or not own.toggle
+            or own.option is row.option
+            or self._is_on(own.option, own.toggle)
+            or self._leads(own)
+        ]
+        prompts = {
+            own: self._prompt(own, first=not at or listed[at - 1].option is not own.option)
+            for at, own in enumerate(listed)
+        }
+        with self.prevent(OptionList.OptionHighlighted):
+            if list(prompts) != list(self._listed):
+                self.set_options(prompts.values())
+            else:
+                for at, (prompt, before) in enumerate(zip(prompts.values(), self._listed.values(), strict=True)):
+                    if (prompt, prompt.style) != (before, before.style):
+                        self.replace_option_prompt_at_index(at, prompt)
+            self._listed, self.highlighted = prompts, listed.index(row)
+        self._explain()
+
+    def _leads(self, row: Row) -> bool:
+        """Whether it stands for a group in which nothing is on."""
+        return bool(row.option and row.toggle is row.option.entries[0] and not self.recipe[row.option.key])
+
+    def action_cursor_down(self) -> None:
+        self.go_to(self.rows[(self.rows.index(self.row) + 1) % len(self.rows)])
+
+    def action_cursor_up(self) -> None:
+        self.go_to(self.rows[self.rows.index(self.row) - 1])
 
     def show(self, recipe: Recipe, facts: Facts | None) -> None:
         self.recipe, self.facts = recipe, facts
-        for at, row in enumerate(self.rows):
-            if (prompt := self._prompt(row)) != self._prompts[at]:
-                self._prompts[at] = prompt
-                self.replace_option_prompt_at_index(at, prompt)
-        self._explain()
+        self.go_to(self.row)
 
     def on_option_list_option_highlighted(self) -> None:
-        self._explain()
+        """By the mouse, or by a page."""
+        self.go_to(list(self._listed)[self.highlighted or 0])
 
     def action_step(self, direction: int) -> None:
         option, toggle = self.row.option, self.row.toggle
@@ -127,6 +161,8 @@ class RecipeRows(OptionList):
             self._edit(switched(self.recipe, option, toggle.name, on))
 
     def _edit(self, recipe: Recipe) -> None:
+        if recipe["models"] != self.recipe["models"] or "weighted" not in recipe.entry(ENSEMBLE).traits:
+            recipe = recipe.with_({"weights": ()})  # they were meant for another vote
         if recipe != self.recipe:
             self.show(recipe, self.facts)
             self.post_message(self.Edited(self.row))
@@ -155,13 +191,13 @@ class RecipeRows(OptionList):
             or (others[0] if others and all(others) else "")
         )
 
-    def _is_on(self, option: Setting, toggle: Entry) -> bool:
-        return toggle.name in map(name_of, self.recipe[option.key])
+    def _is_on(self, option: Setting | None, toggle: Entry) -> bool:
+        return option is not None and toggle.name in map(name_of, self.recipe[option.key])
 
     def _entry(self, row: Row) -> Entry | None:
         return row.toggle or (self.recipe.entry(row.option) if row.option and row.option.entries else None)
 
-    def _prompt(self, row: Row) -> Text:
+    def _prompt(self, row: Row, first: bool) -> Text:
         option, entry = row.option, self._entry(row)
         if option is None:
             formulas = len(self.recipe.per_column(FORMULA))
@@ -170,7 +206,7 @@ class RecipeRows(OptionList):
                 if row is MORE
                 else " " * _LABEL_WIDTH + (f"+ {counted(formulas, 'formula')}" if formulas else "+ formula…")
             )
-        label = option.label if row.toggle in (None, *option.entries[:1]) else ""
+        label = option.label if first else ""
         tuned = "*" if entry and any(self.recipe[own.key] != own.default for own in entry.parameters) else ""
         style = "dim" if self._barred(row) else ""
         if row.toggle:

@@ -35,7 +35,13 @@ def headline(report: Report, session: Session, width: int) -> Text:
     ]
     lines = [first, _against_baseline(report, session, width), _as_many_as_fit(others, width)]
     if len(report.members) > 1:
-        members = flowed((f"{member.name} {figure(member.score)}" for member in report.members), width)
+        members = flowed(
+            (
+                f"{member.name.partition('(')[0]}{'*' * ('(' in member.name)} {figure(member.score)}"
+                for member in report.members
+            ),
+            width,
+        )
         lines += [plain(line, most=width) for line in (*members[:1], "  ".join(members[1:])) if line]
     lines += [
         plain(f"{name} by fold: {' '.join(map(chosen, values))}", most=width) for name, values in report.chosen.items()

@@ -79,7 +79,9 @@ def test_on_noise_the_corrected_score_is_chance(engine, table_for):
 @pytest.mark.parametrize(("task", "classes"), [("binary", 2), ("multiclass", 5), ("regression", 0)])
 @pytest.mark.parametrize("rows", [30, 5000, 3_000_000])
 def test_every_candidate_is_a_valid_member(task, classes, rows):
-    traits = Traits(Facts(task, rows, 200, classes), 100, 100, 3, 2, text=True, gaps=True, long_tail=not classes)
+    traits = Traits(
+        Facts(task, rows, 200, classes), 100, 100, 3, 2, pairs=True, text=True, gaps=True, long_tail=not classes
+    )
     candidates = [quick_start(traits), {"model": "xgboost"}, {"model": "knn"}, {"model": "tree"}, *portfolio(traits)]
     candidates += filter(
         None, (variation(own["model"], number, traits) for own in list(candidates) for number in range(3))

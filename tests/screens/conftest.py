@@ -34,10 +34,8 @@ class User:
     async def go_to(self, name):
         """Moves the recipe's cursor to an option or a toggle."""
         rows = self.app.screen.rows
-        rows.highlighted = next(
-            at
-            for at, row in enumerate(rows.rows)
-            if row.option and name == (row.toggle.name if row.toggle else row.option.key)
+        rows.go_to(
+            next(row for row in rows.rows if row.option and name == (row.toggle.name if row.toggle else row.option.key))
         )
         await self.pilot.pause()
 
