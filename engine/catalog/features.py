@@ -7,6 +7,7 @@ a tree. The `placed` ones have places of their own in a pipeline; see `engine.pl
 
 from engine.blueprint import Blueprint, make
 from engine.catalog.entry import Entry, Facts, Setting, any_of, traits, whole
+from engine.catalog.preparation import FEW_LEVELS
 from engine.catalog.values import Number, Text
 
 _PLACED = traits("placed")
@@ -50,6 +51,17 @@ FEATURES = any_of(
             lambda facts: make(".features.Codes"),
             traits=traits("before_impute", "levels"),
             memory=lambda facts, built: 400 * facts.rows * facts.columns,
+        ),
+        Entry(
+            "counts",
+            "Adds how common each level is, for categories of many levels.",
+            lambda facts: make(".features.Counts", leave_up_to=FEW_LEVELS),
+        ),
+        Entry(
+            "clip",
+            "Keeps numbers within the range that is usual in training.",
+            lambda facts, share: make(".features.Clip", share=share),
+            (Setting("clip.share", 0.005, Number(0, 0.25), "The share of rows that is clipped at each end."),),
         ),
         Entry(
             "unskew",

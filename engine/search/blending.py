@@ -47,12 +47,3 @@ def cross_fitted(
     weights = np.mean(chosen, axis=0)
     weights[weights < min(_LEAST_WEIGHT, weights.max())] = 0
     return honest, weights / weights.sum()
-
-
-def could_help(
-    answers: np.ndarray, blend: np.ndarray, best: np.ndarray, y: np.ndarray, scorer: Scorer, leeway: float
-) -> bool:
-    """Judged on one fold: it is about as good as the best member there, or a little of it improves the blend."""
-    if scorer.score(y, answers) <= (1 + leeway) * scorer.score(y, best):
-        return True
-    return not scorer.score(y, 0.9 * blend + 0.1 * answers) >= scorer.score(y, blend)  # or the blend has no score

@@ -9,7 +9,7 @@ from engine.protocol.search import Standing, Standings
 from engine.recipe import Member
 from engine.runtime.reports import mean, record
 from engine.runtime.results import OutOfFold, Results
-from engine.search.blending import blended, could_help, greedy_weights, smooth_scorer
+from engine.search.blending import blended, greedy_weights, smooth_scorer
 from engine.steps.metrics import Scorer, merit
 
 
@@ -58,15 +58,16 @@ class Pool:
         folds = (kept.folds == fold for fold in np.unique(kept.folds))
         return mean(self.scorer.score(kept.y[rows], answers[rows], self.called(answers[rows])) for rows in folds)
 
-    def could_help(self, answers: np.ndarray, leeway: float) -> bool:
-        """`answers` are for the first fold."""
-        if not self.members:
-            return True
+    def could_help(self, answers: np.ndarray, leeway: float, by_itself: bool = False) -> bool:
+        """On the first fold, it is within `leeway` of the best member, or a little of it improves the blend."""
         best = min(self.members, key=lambda own: own.loss).kept
         rows = np.flatnonzero(best.folds == 0)
-        return could_help(
-            answers, blended(self.answers, self.weights, rows), best.answers[rows], best.y[rows], self.smooth, leeway
+        blend = blended(self.answers, self.weights, rows)
+        own, leader, mixed, plain = (
+            -merit(self.smooth.metric, self.smooth.score(best.y[rows], values))
+            for values in (answers, best.answers[rows], 0.9 * blend + 0.1 * answers, blend)
         )
+        return bool(own <= (1 + leeway) * leader or (mixed < plain and not by_itself))
 
     def share_of(self, model: str) -> float:
         return sum(weight for own, weight in zip(self.members, self.weights, strict=True) if own.member.model == model)

@@ -14,7 +14,7 @@ from engine.search.traits import Traits
 
 Settings = dict[str, Any]
 
-_SMOOTH = {"features": ("missing_flags", "unskew")}
+_SMOOTH = {"features": ("missing_flags", "clip", "unskew")}
 
 
 def quick_start(traits: Traits) -> Settings:
@@ -130,7 +130,7 @@ def _lightgbm(rate: float, leaves: int, **more: Any) -> Settings:
 
 
 def _catboost(rate: float, depth: int, **more: Any) -> Settings:
-    return {"model": "catboost", "depth": depth, "border_count": 254, **_counted("iterations", rate), **more}
+    return {"model": "catboost", "depth": depth, "border_count": 128, **_counted("iterations", rate), **more}
 
 
 def _mlp(layers: tuple[int, ...], rate: float) -> Settings:

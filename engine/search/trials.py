@@ -20,7 +20,7 @@ from engine.search.space import Space
 from engine.search.traits import Traits
 
 _MOST_TRIED = 1000
-_QUICK_SECONDS = 0.15
+_QUICK_SECONDS, _COSTLY = 0.15, 0.15
 # The count comes from four fifths of a fold's rows, and the export is fitted on all rows.
 _MORE_TREES = 1.3
 _TREES = ("n_estimators", "iterations")
@@ -66,6 +66,7 @@ class Trials:
             return
         # Words are costly, so they go unless they help; a new feature must earn its place.
         margins = {"text": 1.005} if traits.text and traits.numbers + traits.categories else {}
+        margins |= {"counts": 0.997} if traits.wide_categories and "counts" not in space.features else {}
         margins |= {"ratios": 0.997} if traits.pairs and "ratios" not in space.features else {}
         probe = quick_start(traits)
         members = [own.member(probe) for own in (space, *map(space.toggled, margins))]
@@ -125,6 +126,9 @@ class Trials:
         ):
             return None
         needed, now = seconds * (self.folds * _MORE_TREES if counted else self.folds - 1), time.time()
+        # One that would take much of the budget must be among the best by itself.
+        if needed > _COSTLY * self._budget and not self.pool.could_help(first.staged[0], 0.01, by_itself=True):
+            return None
         others = sum(min(needed, max(0, end - now)) for end in self._busy_until.values())
         if (needed + others) / self.jobs > self._left and not await self._is_cached(member):
             return None
@@ -137,7 +141,7 @@ class Trials:
     async def _first_fold(self, member: Member) -> FoldAnswers:
         members = await self._members(member)
         # A member that is slower than this could not run its other folds in time.
-        async with asyncio.timeout(max(0.3, self._left * self.jobs / (self.folds + self.jobs))):
+        async with asyncio.timeout(max(0.3, min(self._budget / 12, self._left * self.jobs / (self.folds + self.jobs)))):
             return await members.one(0, members.problem.splits[0])
 
     async def _is_cached(self, member: Member) -> bool:
@@ -169,6 +173,11 @@ class Trials:
             )
         )
         return finished
+
+    @property
+    def _budget(self) -> float:
+        """In seconds of one worker."""
+        return (self.deadline - self.started) * self.jobs
 
     @property
     def _left(self) -> float:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from .cells import distinct
-from .columns import Columns, categorical, flags, fresh_name, names_of
+from .columns import Columns, categorical, flags, fresh_name, names_of, positions
+from .encode import seen_levels
 from .forms import parse_cells
 from .step import Step
 
@@ -129,3 +130,46 @@ class Codes(Step):
 def could_be_code(numbers: np.ndarray) -> bool:
     values = pd.unique(numbers[~np.isnan(numbers)])
     return 3 <= len(values) <= len(numbers) / 4 and bool(np.all(values == np.round(values)))
+
+
+class Counts(Step):
+    """Adds how common each row's level is, for categories of more than `leave_up_to` levels."""
+
+    def __init__(self, leave_up_to: int = 25) -> None:
+        self.leave_up_to = leave_up_to
+
+    def learn(self, columns: Columns, y: Any) -> None:
+        self.fit_transform(columns)
+
+    def fit_transform(self, columns: Columns, y: Any = None) -> Columns:
+        seen = {name: seen_levels(columns[name]) for name in names_of(columns, "category")}
+        self.levels_ = {name: levels for name, levels in seen.items() if len(levels) > self.leave_up_to}
+        self.counts_ = {
+            name: np.append(np.bincount(positions(columns[name], levels)), 0.0) for name, levels in self.levels_.items()
+        }
+        return self.transform(columns, own=1)
+
+    def transform(self, columns: Columns, own: int = 0) -> Columns:
+        """A training row does not count itself, as a new row cannot."""
+        counts = {
+            name: self.counts_[name][positions(columns[name], levels)] - own for name, levels in self.levels_.items()
+        }
+        return columns | {fresh_name(f"{name}_count", columns): values for name, values in counts.items()}
+
+
+class Clip(Step):
+    """Keeps numbers within what is usual in training, so that one wild value cannot carry a smooth model away."""
+
+    def __init__(self, share: float = 0.005) -> None:
+        self.share = share
+
+    def learn(self, columns: Columns, y: Any) -> None:
+        names = [name for name in names_of(columns, "number") if not np.isnan(columns[name]).all()]
+        ends = {name: np.nanquantile(columns[name], [self.share, 1 - self.share]) for name in names}
+        # A column that is seldom anything but 0 would be left with nothing.
+        self.ends_ = {
+            name: own if own[0] < own[1] else np.nanquantile(columns[name], [0, 1]) for name, own in ends.items()
+        }
+
+    def transform(self, columns: Columns) -> Columns:
+        return columns | {name: np.clip(columns[name], *ends) for name, ends in self.ends_.items()}

@@ -48,6 +48,7 @@ class Learner(Portable):
     def fit(self, matrix: Any, y: np.ndarray, ties: Ties | None = None, validation: Validation = None) -> Self:
         self.size_: int | None = None  # once set, only that many trees or members answer
         y = np.log1p(y) if self.log_target else y
+        self.range_ = y.min(), y.max()
         if self.stops_early and validation is None and len(y) >= _FEWEST_TO_HOLD_BACK:
             # Before resampling, or copies of a row would lie on both sides.
             for train, held in inner_folds(y, bool(self.classes), self.seed, ties)[-1:]:
@@ -77,7 +78,8 @@ class Learner(Portable):
                 [(self.model_.predict_proba if self.classes else self.model_.predict)(matrix)] * len(sizes), float
             )
         if not self.classes:
-            return np.expm1(np.minimum(answers, 69)) if self.log_target else answers  # 69 is the logarithm of 1e30
+            # A small step past the training range in logarithms is a wild one in the target's units.
+            return np.expm1(np.clip(answers, *self.range_)) if self.log_target else answers
         probabilities = np.zeros((len(sizes), matrix.shape[0], self.classes))
         probabilities[:, :, self.seen_] = answers[:, :, : len(self.seen_)]
         return probabilities

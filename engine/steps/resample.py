@@ -3,8 +3,11 @@
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 
 from .columns import take
+
+_MOST_LENT = 10_000
 
 
 def balancing_weights(y: np.ndarray, ratio: float) -> np.ndarray:
@@ -30,7 +33,15 @@ def resampled(
     # SMOTE draws lines between rows, so a class of one row is copied instead.
     if method == "smote" and (drawn := {label: count for label, count in wanted.items() if counts[label] > 1}):
         nearest = min(neighbors, min(map(counts.__getitem__, drawn)) - 1)
-        matrix, y = SMOTE(sampling_strategy=drawn, k_neighbors=nearest, random_state=seed).fit_resample(matrix, y)
+        # Finding neighbours takes the square of a class's rows, so a large class lends only some.
+        order = np.random.default_rng(seed).permutation(len(y))
+        some = np.sort(np.concatenate([order[y[order] == label][:_MOST_LENT] for label in counts]))
+        sizes = {label: min(counts[label], _MOST_LENT) + count - counts[label] for label, count in drawn.items()}
+        made, labels = SMOTE(sampling_strategy=sizes, k_neighbors=nearest, random_state=seed).fit_resample(
+            matrix[some], y[some]
+        )
+        stack = scipy.sparse.vstack if scipy.sparse.issparse(matrix) else np.vstack
+        matrix, y = stack([matrix, made[len(some) :]]), np.append(y, labels[len(some) :])
         wanted = {label: count for label, count in wanted.items() if label not in drawn}
     if not wanted:
         return matrix, y
