@@ -61,7 +61,7 @@ FEATURES = any_of(
             "clip",
             "Keeps numbers within the range that is usual in training.",
             lambda facts, share: make(".features.Clip", share=share),
-            (Setting("clip.share", 0.005, Number(0, 0.25), "The share of rows that is clipped at each end."),),
+            (Setting("clip.share", 0.005, Number(0, 0.4), "The share of rows that is clipped at each end."),),
         ),
         Entry(
             "unskew",

@@ -142,6 +142,10 @@ TARGET_TRANSFORM = one_of(
     "The scale on which the model learns the target. Scores and predictions keep its own units.",
     [
         Entry("none", "The model learns the target as it is."),
-        Entry("log1p", "The model learns log(1 + target), and answers in its units and range.", tasks=("regression",)),
+        Entry(
+            "log1p",
+            "The model learns log(1 + target); answers keep its units, to 1.25 times its largest.",
+            tasks=("regression",),
+        ),
     ],
 )

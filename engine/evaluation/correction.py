@@ -35,7 +35,7 @@ def corrected_score(
     """
     reported = np.array(scores, float)
     # A run that a few wild rows have ruined wins every resample that lacks them, though nobody would pick it.
-    contends = reported <= 2 * np.nanmin([*reported, np.inf]) if scorer.metric in LOSSES else np.isfinite(reported)
+    contends = reported <= 1.25 * np.nanmin([*reported, np.inf]) if scorer.metric in LOSSES else np.isfinite(reported)
     runs, reported = list(compress(runs, contends)), reported[contends]
     if len(runs) < 2:
         return float(reported[0]) if runs else None

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.catalog.models import MODELS
 from engine.evaluation.correction import corrected_score
 from engine.protocol.history import RunRecord
 from engine.recipe import Member
@@ -14,6 +15,8 @@ from engine.steps.metrics import merit
 from engine.verdicts import judge
 
 _MOST_BLENDED = 30
+_TRAIL = 0.002
+_MOST_SMOOTH_SHARE, _NEAR = 0.25, 1.1
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,16 @@ def best_pick(pool: Pool, blends: bool, ties: Ties) -> Pick:
     if blends and len(runs) > 1:
         ranked = sorted(range(len(runs)), key=lambda at: (not pool.weights[at], pool.members[at].loss))[:_MOST_BLENDED]
         honest, shares = cross_fitted([runs[at] for at in ranked], kept.y, kept.folds, pool.smooth, "time" in ties)
+        if runs[0].ndim == 1:
+            shares = _with_trees_in_the_lead(shares, [pool.members[at] for at in ranked])
         blend = pool.score(np.average([runs[at] for at in ranked], axis=0, weights=shares))
         runs, scores = [*runs, honest], [*scores, pool.score(honest)]
         # The leader is the luckiest of many, so the blend may trail it a little and still be the better bet.
-        if blend is not None and apparent is not None and merit(metric, blend - apparent) >= -0.002 * abs(apparent):
+        if blend is not None and apparent is not None and merit(metric, blend - apparent) >= -_TRAIL * abs(apparent):
             weights = {
-                pool.members[ranked[at]].member: round(100 * shares[at]) for at in np.argsort(-shares) if shares[at]
+                pool.members[ranked[at]].member: round(100 * shares[at])
+                for at in np.argsort(-shares)
+                if shares[at] > 0.005
             }
             apparent, expected = blend, scores[-1:]
     groups = ties["group"][kept.rows] if "group" in ties else None
@@ -46,6 +53,26 @@ def best_pick(pool: Pool, blends: bool, ties: Ties) -> Pick:
         return Pick(weights, None)
     estimates = [score for score in (corrected, apparent, *expected) if score is not None]
     return Pick(weights, apparent - min(estimates, key=lambda score: merit(metric, score)))
+
+
+def _with_trees_in_the_lead(shares: np.ndarray, members: list[Finished]) -> np.ndarray:
+    """On a row unlike any in training, a smooth model's number can be wild, and a tree's cannot.
+
+    Such rows are too rare for the folds to price, so where trees do nearly as well, they get most of the weight.
+    """
+    trees, losses = (
+        np.array(["tree" in MODELS.entry(own.member.model).traits for own in members]),
+        np.array([own.loss for own in members]),
+    )
+    if (
+        shares[~trees].sum() <= _MOST_SMOOTH_SHARE
+        or not shares[trees].any()
+        or losses[trees].min() > _NEAR * losses.min()
+    ):
+        return shares
+    return shares * np.where(
+        trees, (1 - _MOST_SMOOTH_SHARE) / shares[trees].sum(), _MOST_SMOOTH_SHARE / shares[~trees].sum()
+    )
 
 
 def simplest_member(pool: Pool, best: RunRecord) -> Finished | None:

@@ -48,7 +48,7 @@ class Learner(Portable):
     def fit(self, matrix: Any, y: np.ndarray, ties: Ties | None = None, validation: Validation = None) -> Self:
         self.size_: int | None = None  # once set, only that many trees or members answer
         y = np.log1p(y) if self.log_target else y
-        self.range_ = y.min(), y.max()
+        self.ceiling_ = y.max() + np.log(1.25)
         if self.stops_early and validation is None and len(y) >= _FEWEST_TO_HOLD_BACK:
             # Before resampling, or copies of a row would lie on both sides.
             for train, held in inner_folds(y, bool(self.classes), self.seed, ties)[-1:]:
@@ -79,7 +79,7 @@ class Learner(Portable):
             )
         if not self.classes:
             # A small step past the training range in logarithms is a wild one in the target's units.
-            return np.expm1(np.clip(answers, *self.range_)) if self.log_target else answers
+            return np.expm1(np.minimum(answers, self.ceiling_)) if self.log_target else answers
         probabilities = np.zeros((len(sizes), matrix.shape[0], self.classes))
         probabilities[:, :, self.seen_] = answers[:, :, : len(self.seen_)]
         return probabilities
