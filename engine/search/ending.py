@@ -1,5 +1,6 @@
 """From the pool of members to a search's two answers."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,8 +15,7 @@ from engine.steps.folds import Ties
 from engine.steps.metrics import merit
 from engine.verdicts import judge
 
-_MOST_BLENDED = 30
-_TRAIL = 0.002
+_BEST_OF_EACH = 6
 _MOST_SMOOTH_SHARE, _NEAR = 0.25, 1.1
 
 
@@ -33,14 +33,15 @@ def best_pick(pool: Pool, blends: bool, ties: Ties) -> Pick:
     leader = int(merit(metric, np.array(scores, float)).argmax())
     weights, apparent, expected = {pool.members[leader].member: 1}, scores[leader], []
     if blends and len(runs) > 1:
-        ranked = sorted(range(len(runs)), key=lambda at: (not pool.weights[at], pool.members[at].loss))[:_MOST_BLENDED]
+        ranked = _shortlist(pool)
         honest, shares = cross_fitted([runs[at] for at in ranked], kept.y, kept.folds, pool.smooth, "time" in ties)
         if runs[0].ndim == 1:
             shares = _with_trees_in_the_lead(shares, [pool.members[at] for at in ranked])
         blend = pool.score(np.average([runs[at] for at in ranked], axis=0, weights=shares))
         runs, scores = [*runs, honest], [*scores, pool.score(honest)]
         # The leader is the luckiest of many, so the blend may trail it a little and still be the better bet.
-        if blend is not None and apparent is not None and merit(metric, blend - apparent) >= -_TRAIL * abs(apparent):
+        trail = 0.05 if metric == pool.smooth.metric or runs[0].ndim == 1 else 0.002
+        if blend is not None and apparent is not None and merit(metric, blend - apparent) >= -trail * abs(apparent):
             weights = {
                 pool.members[ranked[at]].member: round(100 * shares[at])
                 for at in np.argsort(-shares)
@@ -55,6 +56,15 @@ def best_pick(pool: Pool, blends: bool, ties: Ties) -> Pick:
     return Pick(weights, apparent - min(estimates, key=lambda score: merit(metric, score)))
 
 
+def _shortlist(pool: Pool) -> list[int]:
+    """The blend so far, and the best few of each model: many variations of one would crowd out the rest."""
+    counts, chosen = Counter[str](), []
+    for at in sorted(range(len(pool.members)), key=lambda at: pool.members[at].loss):
+        counts[model := pool.members[at].member.model] += 1
+        chosen += [at] if pool.weights[at] or counts[model] <= _BEST_OF_EACH else []
+    return chosen
+
+
 def _with_trees_in_the_lead(shares: np.ndarray, members: list[Finished]) -> np.ndarray:
     """On a row unlike any in training, a smooth model's number can be wild, and a tree's cannot.
 
@@ -64,12 +74,9 @@ def _with_trees_in_the_lead(shares: np.ndarray, members: list[Finished]) -> np.n
         np.array(["tree" in MODELS.entry(own.member.model).traits for own in members]),
         np.array([own.loss for own in members]),
     )
-    if (
-        shares[~trees].sum() <= _MOST_SMOOTH_SHARE
-        or not shares[trees].any()
-        or losses[trees].min() > _NEAR * losses.min()
-    ):
+    if shares[~trees].sum() <= _MOST_SMOOTH_SHARE or losses[trees].min(initial=np.inf) > _NEAR * losses.min():
         return shares
+    shares = shares + 0.1 * np.isin(np.arange(len(shares)), np.flatnonzero(trees)[np.argsort(losses[trees])[:3]])
     return shares * np.where(
         trees, (1 - _MOST_SMOOTH_SHARE) / shares[trees].sum(), _MOST_SMOOTH_SHARE / shares[~trees].sum()
     )

@@ -85,10 +85,10 @@ class Trials:
             if variation(model, 0, self.traits)
         ]
         for _ in range(_MOST_TRIED if models else 0):
-            # Time goes to each model by its share of the blend.
+            # Time goes to each model by its share of the blend. Even a free try costs some luck.
             model = min(
                 models,
-                key=lambda model: (self._spent[model] + 0.02 * numbers[model]) / (self.pool.share_of(model) + 0.03),
+                key=lambda model: (self._spent[model] + 0.5 * numbers[model]) / (self.pool.share_of(model) + 0.1),
             )
             numbers[model] += 1
             yield variation(model, numbers[model], self.traits) or {}
