@@ -58,9 +58,17 @@ class Pool:
         folds = (kept.folds == fold for fold in np.unique(kept.folds))
         return mean(self.scorer.score(kept.y[rows], answers[rows], self.called(answers[rows])) for rows in folds)
 
-    def could_help(self, answers: np.ndarray, leeway: float, by_itself: bool = False) -> bool:
-        """On the first fold, it is within `leeway` of the best member, or a little of it improves the blend."""
-        best = min(self.members, key=lambda own: own.loss).kept
+    def could_help(self, model: str, answers: np.ndarray, leeway: float, by_itself: bool = False) -> bool:
+        """On the first fold, it is within `leeway` of the best member, or a little of it improves the blend.
+
+        A model that is in the blend need only match its own best, since one fold may favour another by luck.
+        """
+        kin = (
+            [own for own in self.members if own.member.model == model]
+            if self.share_of(model) and not by_itself
+            else self.members
+        )
+        best = min(kin, key=lambda own: own.loss).kept
         rows = np.flatnonzero(best.folds == 0)
         blend = blended(self.answers, self.weights, rows)
         own, leader, mixed, plain = (

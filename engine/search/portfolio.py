@@ -31,6 +31,8 @@ def portfolio(traits: Traits) -> Iterator[Settings]:
     codes = {"features": ("codes",)} if traits.codes else {}
     smooth = {"features": (*_SMOOTH["features"], *codes.get("features", ()))}
     yield _lightgbm(rate, by_size(facts, 10, 20, 31, 127), colsample_bytree=0.5)
+    if traits.wide_categories > max(1, traits.numbers):  # then what matters lies in their combinations
+        yield _catboost(0.12, 6, encode="native", max_ctr_complexity=2, iterations=250, early_stopping=0)
     yield {"model": "linear", "C": 0.1, **_SMOOTH, **logged}
     yield _catboost(1.5 * rate, by_size(facts, 5, 6, 6, 8)) | logged
     if wide:
@@ -56,7 +58,7 @@ def portfolio(traits: Traits) -> Iterator[Settings]:
     yield {"model": "linear", "C": 0.03, "scale": "quantile", **smooth, **logged}
     yield _forest("forest", facts.rows, 0.3)
     if traits.categories:
-        yield _catboost(2 * rate, 6, encode="native") | codes
+        yield _catboost(2 * rate, 6, encode="native", max_ctr_complexity=1 + wide) | codes
     yield _lightgbm(rate / 2, by_size(facts, 20, 63, 127, 255), colsample_bytree=0.4, subsample=0.8, reg_lambda=3.0)
     yield _mlp((256, 128), 0.002) | {"scale": "quantile", **smooth, **logged}
     yield _catboost(1.5 * rate, by_size(facts, 4, 4, 8, 10), rsm=0.4)

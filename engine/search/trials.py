@@ -20,7 +20,7 @@ from engine.search.space import Space
 from engine.search.traits import Traits
 
 _MOST_TRIED = 1000
-_QUICK_SECONDS, _COSTLY = 0.15, 0.15
+_CHEAP, _COSTLY = 0.04, 0.15  # shares of the budget
 # The count comes from four fifths of a fold's rows, and the export is fitted on all rows.
 _MORE_TREES = 1.3
 _TREES = ("n_estimators", "iterations")
@@ -35,6 +35,7 @@ class Trials:
         self.pool, self.begun = Pool(), asyncio.Event()
         self.jobs = workspace.scheduler.workers.jobs
         self.users_own: Results | None = None
+        self._in_portfolio = True
         self._seen: set[Member] = set()
         self._busy_until: dict[Member, float] = {}  # when each running member would end, on one worker
         self._spent = defaultdict[str, float](float)
@@ -78,6 +79,7 @@ class Trials:
 
     def _candidates(self) -> Iterator[Settings]:
         yield from portfolio(self.traits)
+        self._in_portfolio = False
         numbers = Counter[str]()
         models = [
             model
@@ -120,14 +122,16 @@ class Trials:
         seconds = first.seconds
         if counted := _with_trees_counted(member, first.details["trees"], self.experiment):
             member = counted
-        # A booster's first fit lacked the rows on which it stopped; and a quick member costs little to be wrong about.
-        if not self.pool.could_help(
-            first.staged[0], leeway=0.02 + 0.03 * bool(counted) + 0.04 * (seconds < _QUICK_SECONDS)
-        ):
-            return None
+        # A booster's first fit lacked the rows on which it stopped; and one fold says too little to drop a cheap
+        # member.
         needed, now = seconds * (self.folds * _MORE_TREES if counted else self.folds - 1), time.time()
+        leeway, spared = 0.02 + 0.03 * bool(counted), self._in_portfolio and needed < _CHEAP * self._budget
+        if not spared and not self.pool.could_help(member.model, first.staged[0], leeway):
+            return None
         # One that would take much of the budget must be among the best by itself.
-        if needed > _COSTLY * self._budget and not self.pool.could_help(first.staged[0], 0.01, by_itself=True):
+        if needed > _COSTLY * self._budget and not self.pool.could_help(
+            member.model, first.staged[0], 0.01, by_itself=True
+        ):
             return None
         others = sum(min(needed, max(0, end - now)) for end in self._busy_until.values())
         if (needed + others) / self.jobs > self._left and not await self._is_cached(member):
@@ -188,7 +192,7 @@ def _with_trees_counted(member: Member, trees: int | None, experiment: Experimen
     """A booster that stopped early, as one with a fixed number of trees, which needs no rows held back."""
     settings, stopping = dict(member.overrides), f"{member.model}.early_stopping"
     key = next((key for name in _TREES if (key := f"{member.model}.{name}") in settings), None)
-    if not (trees and key and stopping in settings):
+    if not (trees and key and settings.get(stopping)):
         return None
     settings[key] = int(float(f"{max(trees, settings[stopping] / 2) * _MORE_TREES:.2g}"))
     settings[stopping] = 0

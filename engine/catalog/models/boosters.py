@@ -127,6 +127,13 @@ CATBOOST = Entry(
         *_common("catboost", "iterations", "l2_leaf_reg", 3.0),
         preset("catboost.depth", "The depth of each tree.", 1, 12, whole=True),
         preset("catboost.border_count", "The cut points tried for each number.", 1, 65_535, whole=True),
+        whole(
+            "catboost.max_ctr_complexity",
+            1,
+            1,
+            8,
+            "With encode=native, how many categories may be crossed; slow above 1.",
+        ),
         preset("catboost.rsm", "The share of columns tried at each split.", 0, 1, above=True),
     ),
     traits=_TRAITS,
