@@ -15,8 +15,8 @@ from engine.catalog.values import Number, Numbers
 _WEIGHTED = traits("weighted")
 
 
-def vote(facts: Facts) -> Blueprint:
-    return make(".ensembles.Vote")
+def vote(facts: Facts, trim: float = 0.0) -> Blueprint:
+    return make(".ensembles.Vote", trim=trim)
 
 
 def _stack(facts: Facts, meta: str) -> Blueprint:
@@ -58,7 +58,20 @@ ENSEMBLE = one_of(
     [
         Entry("auto", "None for one model, else a vote.", vote, traits=_WEIGHTED),
         Entry("none", "One model by itself.", vote, traits=traits("single")),
-        Entry("vote", "Averages the members' answers, by `weights` if given.", vote, traits=_WEIGHTED),
+        Entry(
+            "vote",
+            "Averages the members' answers, by `weights` if given.",
+            vote,
+            (
+                Setting(
+                    "vote.trim",
+                    0.0,
+                    Number(0, 0.45),
+                    "The share of the weight left out at each end of a row's answers, against wild ones.",
+                ),
+            ),
+            traits=_WEIGHTED,
+        ),
         Entry(
             "hard_vote",
             "Each member names a class; shares of the vote stand for probabilities.",

@@ -11,6 +11,7 @@ from engine.protocol.history import RunRecord
 from engine.recipe import Member
 from engine.search.blending import cross_fitted
 from engine.search.pool import Finished, Pool
+from engine.steps.ensembles import Vote
 from engine.steps.folds import Ties
 from engine.steps.metrics import merit
 from engine.verdicts import judge
@@ -22,6 +23,7 @@ _MOST_SMOOTH_SHARE, _NEAR = 0.25, 1.1
 @dataclass(frozen=True)
 class Pick:
     weights: dict[Member, int]
+    trim: float
     optimism: float | None  # its score, minus what to expect on new rows
 
 
@@ -32,12 +34,14 @@ def best_pick(pool: Pool, blends: bool, ties: Ties) -> Pick:
     scores = list(map(pool.score, runs))
     leader = int(merit(metric, np.array(scores, float)).argmax())
     weights, apparent, expected = {pool.members[leader].member: 1}, scores[leader], []
+    trim = 0.0
     if blends and len(runs) > 1:
         ranked = _shortlist(pool)
         honest, shares = cross_fitted([runs[at] for at in ranked], kept.y, kept.folds, pool.smooth, "time" in ties)
+        guard = 0.0
         if runs[0].ndim == 1:
-            shares = _with_trees_in_the_lead(shares, [pool.members[at] for at in ranked])
-        blend = pool.score(np.average([runs[at] for at in ranked], axis=0, weights=shares))
+            shares, guard = _guarded(shares, [pool.members[at] for at in ranked])
+        blend = pool.score(Vote(shares, trim=guard).predict(np.array([runs[at] for at in ranked])))
         runs, scores = [*runs, honest], [*scores, pool.score(honest)]
         # The leader is the luckiest of many, so the blend may trail it a little and still be the better bet.
         trail = 0.05 if metric == pool.smooth.metric or runs[0].ndim == 1 else 0.002
@@ -47,13 +51,13 @@ def best_pick(pool: Pool, blends: bool, ties: Ties) -> Pick:
                 for at in np.argsort(-shares)
                 if shares[at] > 0.005
             }
-            apparent, expected = blend, scores[-1:]
+            apparent, expected, trim = blend, scores[-1:], guard
     groups = ties["group"][kept.rows] if "group" in ties else None
     corrected = corrected_score(kept.y, [(own, pool.called(own)) for own in runs], scores, pool.scorer, groups)
     if apparent is None or corrected is None:
-        return Pick(weights, None)
+        return Pick(weights, trim, None)
     estimates = [score for score in (corrected, apparent, *expected) if score is not None]
-    return Pick(weights, apparent - min(estimates, key=lambda score: merit(metric, score)))
+    return Pick(weights, trim, apparent - min(estimates, key=lambda score: merit(metric, score)))
 
 
 def _shortlist(pool: Pool) -> list[int]:
@@ -65,21 +69,20 @@ def _shortlist(pool: Pool) -> list[int]:
     return chosen
 
 
-def _with_trees_in_the_lead(shares: np.ndarray, members: list[Finished]) -> np.ndarray:
-    """On a row unlike any in training, a smooth model's number can be wild, and a tree's cannot.
+def _guarded(shares: np.ndarray, members: list[Finished]) -> tuple[np.ndarray, float]:
+    """The weights of a regression's blend, and how far to trim its vote.
 
-    Such rows are too rare for the folds to price, so where trees do nearly as well, they get most of the weight.
+    On a row unlike any in training, a smooth model's number can be wild, and a tree's cannot. Such rows are too rare
+    for the folds to price. So where trees do nearly as well, the others get no more weight than the trim can remove.
     """
-    trees, losses = (
-        np.array(["tree" in MODELS.entry(own.member.model).traits for own in members]),
-        np.array([own.loss for own in members]),
-    )
-    if shares[~trees].sum() <= _MOST_SMOOTH_SHARE or losses[trees].min(initial=np.inf) > _NEAR * losses.min():
-        return shares
-    shares = shares + 0.1 * np.isin(np.arange(len(shares)), np.flatnonzero(trees)[np.argsort(losses[trees])[:3]])
-    return shares * np.where(
-        trees, (1 - _MOST_SMOOTH_SHARE) / shares[trees].sum(), _MOST_SMOOTH_SHARE / shares[~trees].sum()
-    )
+    trees = np.array(["tree" in MODELS.entry(own.member.model).traits for own in members])
+    losses, smooth = np.array([own.loss for own in members]), shares[~trees].sum()
+    if not smooth or losses[trees].min(initial=np.inf) > _NEAR * losses.min():
+        return shares, 0.0
+    if smooth > _MOST_SMOOTH_SHARE:
+        shares = shares + 0.1 * np.isin(np.arange(len(shares)), np.flatnonzero(trees)[np.argsort(losses[trees])[:3]])
+        shares *= np.where(trees, (1 - _MOST_SMOOTH_SHARE) / shares[trees].sum(), _MOST_SMOOTH_SHARE / smooth)
+    return shares, round(float(shares[~trees].sum()), 2)
 
 
 def simplest_member(pool: Pool, best: RunRecord) -> Finished | None:

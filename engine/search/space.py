@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.recipe import Member, Recipe
 from engine.search.portfolio import Settings
 
-_COMBINING = {"ensemble": "auto", "weights": (), "size": "all", "nested": "auto"}
+_COMBINING = {"ensemble": "auto", "weights": (), "size": "all", "nested": "auto", "vote.trim": 0.0}
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,11 @@ class Space:
             _COMBINING | {"models": [member], "calibrate": "none", "threshold": self._fixed_threshold}
         )
 
-    def answer(self, weights: dict[Member, int]) -> Recipe:
+    def answer(self, weights: dict[Member, int], trim: float = 0.0) -> Recipe:
         """These members, followed by whatever the user's recipe has after its own."""
-        blend: Settings = {"ensemble": "vote", "weights": list(weights.values())} if len(weights) > 1 else {}
+        blend: Settings = (
+            {"ensemble": "vote", "weights": list(weights.values()), "vote.trim": trim} if len(weights) > 1 else {}
+        )
         if "ensemble" in self.locked:
             blend["ensemble"] = self.recipe["ensemble"]
         if "weights" in self.locked or "weighted" not in ENSEMBLE.entry(blend.get("ensemble", "auto")).traits:

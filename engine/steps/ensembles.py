@@ -14,15 +14,27 @@ from .portable import Portable
 
 
 class Vote(Portable):
-    """With `hard`, each member names one class, and the shares of the vote stand for probabilities."""
+    """With `hard`, each member names one class, and the shares of the vote stand for probabilities.
+
+    `trim` is the share of the weight that is left out at each end of a row's answers.
+    """
 
     learns = False
 
-    def __init__(self, weights: Any = None, hard: bool = False) -> None:
+    def __init__(self, weights: Any = None, hard: bool = False, trim: float = 0.0) -> None:
         self.weights = weights
         self.hard = hard
+        self.trim = trim
 
     def predict(self, answers: np.ndarray) -> np.ndarray:
+        if self.trim:
+            weights = np.ones(len(answers)) if self.weights is None else np.array(self.weights, float)
+            order = np.argsort(answers, axis=0)
+            reached = np.clip(np.cumsum(weights[order], axis=0) / weights.sum(), self.trim, 1 - self.trim)
+            mean = np.average(
+                np.take_along_axis(answers, order, 0), axis=0, weights=np.diff(reached, axis=0, prepend=self.trim)
+            )
+            return mean if mean.ndim == 1 else (mean + 1e-12) / (mean + 1e-12).sum(axis=1, keepdims=True)
         return np.average(
             np.eye(answers.shape[2])[answers.argmax(axis=2)] if self.hard else answers, axis=0, weights=self.weights
         )

@@ -44,7 +44,7 @@ def settings_for(option, entry, task):
     if option.key != "features":
         settings |= {"drop": "seat,day,note,fee,tax"}
     if option.key == "ensemble" and not entry.traits & {"single", "committee"}:
-        settings |= {"models": "linear,tree"}
+        settings |= {"models": "linear,tree,knn"}
     return settings
 
 

@@ -3,6 +3,7 @@ import time
 
 import numpy as np
 import pytest
+from scipy.stats import trim_mean
 from sklearn.metrics import log_loss
 
 from engine import protocol
@@ -15,6 +16,7 @@ from engine.search.blending import cross_fitted, greedy_weights
 from engine.search.portfolio import portfolio, quick_start, variation
 from engine.search.space import Space
 from engine.search.traits import Traits
+from engine.steps.ensembles import Vote
 from engine.steps.metrics import Scorer
 
 
@@ -99,3 +101,9 @@ def test_weights_find_the_mix_and_cross_fitting_does_not_flatter():
     labels, guesses = random.integers(0, 2, 100), list(random.dirichlet([30, 30], (200, 100)))
     honest, weights = cross_fitted(guesses, labels, np.arange(100) % 5, Scorer("log_loss"))
     assert log_loss(labels, np.average(guesses, axis=0, weights=weights)) < np.log(2) - 0.01 < log_loss(labels, honest)
+
+
+def test_a_trimmed_vote_is_a_trimmed_mean_and_ignores_a_wild_member():
+    answers = np.random.default_rng(0).normal(size=(5, 20))
+    np.testing.assert_allclose(Vote(trim=0.2).predict(answers), trim_mean(answers, 0.2))
+    assert Vote([40, 40, 20], trim=0.2).predict(np.array([[1.0], [2.0], [1e9]])) == pytest.approx(5 / 3, abs=1e-3)

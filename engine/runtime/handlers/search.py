@@ -67,7 +67,7 @@ async def _found(workspace: Workspace, request: Search, trials: Trials) -> Found
 
     problem = await workspace.aside(workspace.problem, request.experiment)
     pick = await workspace.aside(best_pick, pool, space.blends, problem.ties)
-    picked = await run(space.answer(pick.weights))
+    picked = await run(space.answer(pick.weights, pick.trim))
     if _worth_tuning(report(picked)) and "threshold" not in space.locked:
         with contextlib.suppress(LabError):
             picked = _better(picked, await run(picked.recipe.with_({"threshold": "tune"})))
