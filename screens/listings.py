@@ -55,7 +55,7 @@ def comparison(sweep: dict[str, Any]) -> Iterator[str]:
             if run["verdict"] == "baseline"
             else (figure(run["difference"], signed=True), interval(run["interval"]))
         )
-        verdict = run.get("error") or run["verdict"] + ("" if run["paired"] else " (other rows or folds)")
+        verdict = run.get("error") or run["verdict"] + ("" if run["paired"] else " (other rows, folds or costs)")
         rows.append((run["value"], figure(run["score"]), *change, verdict))
     yield from _aligned(rows, right=(1, 2))
     if sweep["corrected_over"] > 1:

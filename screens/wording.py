@@ -66,7 +66,7 @@ def seal(looks: int, seen: bool) -> str:
 
 
 def proof(check: Any) -> str:
-    return f"passed: without the lab, it gives the lab's predictions on {check.rows:,} rows"
+    return f"passed: the same predictions without the lab, on {check.rows:,} rows"
 
 
 def speed(check: Any) -> str:
