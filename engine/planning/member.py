@@ -155,6 +155,8 @@ class MemberResolver:
             self._note_no_effect(
                 "encode=native", "it needs categories, and a booster with no reducer or SMOTE before it"
             )
+        if self.model.name == "catboost" and self.recipe["catboost.max_ctr_complexity"] > 1 and not self.native:
+            self._note_no_effect("catboost.max_ctr_complexity", "it needs encode=native")
         needless = "tree" in self.abilities and (self.recipe["scale"] == "auto" or "selects" not in self.reducer.traits)
         if not needless and (scaler := self._build(self.recipe.entry(SCALE))):
             yield Stage("scale", make(".scale.Scale", scaler=scaler))

@@ -88,6 +88,7 @@ def other_values(parameter):
 def test_every_parameter_has_an_effect(engine, file_for, option, entry):
     task = "multiclass" if "multiclass" in entry.tasks else entry.tasks[0]
     settings = settings_for(option, entry, task) | {"drop": "" if option.key == "features" else "seat,note,fee,tax"}
+    settings |= {"encode": "native"} if option.key == "models" and "native" in entry.traits else {}
 
     def outcome(**changes):
         report = engine.run(file_for(task), **settings, **changes)
