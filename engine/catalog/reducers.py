@@ -46,7 +46,7 @@ def _svd(facts: Facts, components: Any) -> Blueprint:
 def _selector(test: str, help: str, tasks: tuple[str, ...] = TASKS) -> Entry:
     def build(facts: Facts, count: Any, share: float) -> Blueprint:
         amount = {"share": share} if count == "auto" else {"count": count}
-        return make(".reduce.Select", test=test, **amount, regression=facts.regression, seed=facts.seed)
+        return make(".selection.Select", test=test, **amount, regression=facts.regression, seed=facts.seed)
 
     parameters = (
         preset(f"{test}.count", "How many columns to keep; auto goes by the share.", 1, 1e8, whole=True),
@@ -133,6 +133,16 @@ REDUCER = one_of(
         ),
         _selector("anova", "Keeps the columns whose means depend most on the target."),
         _selector("mutual_info", "Keeps the columns that share most information with the target."),
+        Entry(
+            "importance",
+            "Keeps the columns that a forest uses more than shuffled copies: for wide tables of mostly noise.",
+            lambda facts, trees: make(
+                ".selection.Important", trees=trees, regression=facts.regression, seed=facts.seed
+            ),
+            (whole("importance.trees", 40, 1, 10_000, "The forest's trees; more make the choice steadier."),),
+            traits=traits("selects"),
+            modules=("engine.steps.selection",),
+        ),
         Entry(
             "backward",
             "Removes the column that the model misses least, again and again; it fits once for each.",

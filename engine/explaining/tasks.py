@@ -19,7 +19,7 @@ from engine.runtime.tasks import Stored
 from engine.steps.columns import kind_of, take
 from engine.steps.folds import fit_pipeline
 from engine.steps.metrics import LOSSES
-from engine.steps.reduce import Select
+from engine.steps.selection import Select
 
 _MOST_KEPT_BYTES, _TRAINING_ROWS_SEEN = 2**25, 2000
 

@@ -1,11 +1,8 @@
 """Making the matrix narrower."""
 
-import math
 from typing import Any, Self
 
 import numpy as np
-import scipy.sparse
-from sklearn import feature_selection
 from sklearn.base import TransformerMixin, clone, is_classifier
 from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
 from sklearn.kernel_approximation import Nystroem
@@ -120,82 +117,3 @@ class _Landmarks(Portable):
 
     def transform(self, matrix: Any) -> np.ndarray:
         return rbf_kernel(matrix, self.rows_, gamma=self.gamma) @ self.map_ - self.centre_
-
-
-class Select(TransformerMixin, Portable):
-    """Keeps the `count` columns, or else the `share` of them, that say most about the target by themselves."""
-
-    MOST_ROWS_FOR_NEIGHBOURS = 5000
-
-    def __init__(
-        self, test: str, count: int | None = None, share: float = 1.0, regression: bool = False, seed: int = 0
-    ) -> None:
-        self.test = test
-        self.count = count
-        self.share = share
-        self.regression = regression
-        self.seed = seed
-
-    def fit(self, matrix: Any, y: Any) -> Self:
-        scores = np.nan_to_num(self._scores(matrix, y), nan=-np.inf)
-        count = self.count or math.ceil(self.share * matrix.shape[1])
-        self.kept_ = np.sort(np.argsort(scores, kind="stable")[-count:])
-        return self
-
-    def transform(self, matrix: Any) -> Any:
-        return matrix[:, self.kept_]
-
-    def _scores(self, matrix: Any, y: np.ndarray) -> np.ndarray:
-        match self.test:
-            case "chi2":
-                return feature_selection.chi2(_not_negative(matrix), y)[0]
-            case "anova":
-                return (feature_selection.f_regression if self.regression else feature_selection.f_classif)(matrix, y)[
-                    0
-                ]
-            case "mutual_info" if scipy.sparse.issparse(matrix):
-                return _information_of_presence(
-                    matrix, np.digitize(y, np.quantile(y, [0.2, 0.4, 0.6, 0.8])) if self.regression else y
-                )
-            case _ if len(y) <= 3 or (not self.regression and np.bincount(y).max() == 1):  # too few for neighbours
-                return np.zeros(matrix.shape[1])
-            case _:
-                some = np.random.default_rng(self.seed).permutation(len(y))[: self.MOST_ROWS_FOR_NEIGHBOURS]
-                matrix, y = matrix[some], y[some]
-                measure = (
-                    feature_selection.mutual_info_regression
-                    if self.regression
-                    else feature_selection.mutual_info_classif
-                )
-                return measure(matrix, y, discrete_features=np.isin(matrix, (0, 1)).all(axis=0), random_state=self.seed)
-
-
-def _not_negative(matrix: Any) -> Any:
-    """Signed columns are rescaled to 0–1."""
-    sparse = scipy.sparse.issparse(matrix)
-    signed = np.unique(matrix.indices[matrix.data < 0]) if sparse else np.flatnonzero(matrix.min(axis=0) < 0)
-    if not len(signed):
-        return matrix
-    if sparse and len(signed) * matrix.shape[0] > 10 * matrix.nnz:  # shifting would fill the memory
-        return abs(matrix)
-    values = matrix[:, signed].toarray() if sparse else matrix[:, signed]
-    values = (values - values.min(axis=0)) / np.where(np.ptp(values, axis=0), np.ptp(values, axis=0), 1)
-    others = np.setdiff1d(np.arange(matrix.shape[1]), signed)
-    both = (
-        scipy.sparse.hstack([matrix[:, others], values], format="csr")
-        if sparse
-        else np.hstack([matrix[:, others], values])
-    )
-    return both[:, np.argsort(np.append(others, signed))]
-
-
-def _information_of_presence(matrix: Any, classes: np.ndarray) -> Any:
-    """For all columns at once; scikit-learn takes them one by one, which is minutes for 100,000."""
-    members = scipy.sparse.csr_matrix((np.ones(len(classes)), (classes, np.arange(len(classes)))))
-    shares = np.bincount(classes)[:, None] / len(classes)
-    present = (members @ (matrix > 0)).toarray() / len(classes)
-    with np.errstate(all="ignore"):
-        return sum(
-            np.nansum(joint * np.log(joint / (shares * joint.sum(axis=0))), axis=0)
-            for joint in (present, shares - present)
-        )
