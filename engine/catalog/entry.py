@@ -65,6 +65,7 @@ class Setting:
     entries: tuple[Entry, ...] = ()
     stops: tuple[Any, ...] = ()  # the numbers that the arrow keys visit
     tasks: tuple[str, ...] = TASKS
+    needs_native: bool = False  # a model's parameter that acts only on categories left whole
 
     @property
     def name(self) -> str:

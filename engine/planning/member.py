@@ -135,7 +135,7 @@ class MemberResolver:
         # Products and ratios are not in the order of their factors.
         ordered_only = (
             "tree" in self.abilities
-            and self.model.name != "extra_trees"
+            and "random_cuts" not in self.model.traits
             and not {"interactions", "ratios"} & set(self.recipe["features"])
         )
         for entry in map(FEATURES.entry, self.recipe["features"]):
@@ -155,8 +155,9 @@ class MemberResolver:
             self._note_no_effect(
                 "encode=native", "it needs categories, and a booster with no reducer or SMOTE before it"
             )
-        if self.model.name == "catboost" and self.recipe["catboost.max_ctr_complexity"] > 1 and not self.native:
-            self._note_no_effect("catboost.max_ctr_complexity", "it needs encode=native")
+        for parameter in () if self.native else self.model.parameters:
+            if parameter.needs_native and self.recipe[parameter.key] != parameter.default:
+                self._note_no_effect(parameter.key, "it needs encode=native")
         needless = "tree" in self.abilities and (self.recipe["scale"] == "auto" or "selects" not in self.reducer.traits)
         if not needless and (scaler := self._build(self.recipe.entry(SCALE))):
             yield Stage("scale", make(".scale.Scale", scaler=scaler))

@@ -1,7 +1,8 @@
 """The models.
 
 Traits: a `tree` needs no scaling, `gaps` can learn from missing numbers, `native` takes categories as they are, a
-`booster` can answer from its first trees, and `dense` asks for a dense matrix.
+`booster` can answer from its first trees, `dense` asks for a dense matrix, and a tree with `random_cuts` sees
+more of a number than its order.
 """
 
 from engine.catalog.entry import any_of

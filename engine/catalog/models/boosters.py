@@ -15,6 +15,8 @@ def _trees_and_rate(facts: Facts) -> dict[str, Any]:
     return {
         "n_estimators": by_size(facts, 150, 150, 200, 200) if facts.regression else by_size(facts, 80, 80, 100, 150),
         "learning_rate": 0.05 if facts.regression and facts.rows < 2_000 else 0.1,
+        # Classes gain from trees that differ. A number often follows one column, which every tree then needs.
+        "colsample_bytree": 1.0 if facts.regression or facts.columns < 10 else 0.7,
     }
 
 
@@ -99,7 +101,7 @@ def _common(
 def _sampling(model: str) -> tuple[Setting, ...]:
     return (
         share(f"{model}.subsample", 1.0, "The share of rows that each tree sees."),
-        share(f"{model}.colsample_bytree", 1.0, "The share of columns that each tree sees."),
+        preset(f"{model}.colsample_bytree", "The share of columns that each tree sees.", 0, 1, above=True),
     )
 
 
@@ -127,12 +129,12 @@ CATBOOST = Entry(
         *_common("catboost", "iterations", "l2_leaf_reg", 3.0),
         preset("catboost.depth", "The depth of each tree.", 1, 12, whole=True),
         preset("catboost.border_count", "The cut points tried for each number.", 1, 65_535, whole=True),
-        whole(
+        Setting(
             "catboost.max_ctr_complexity",
             1,
-            1,
-            8,
+            Number(1, 8, whole=True),
             "With encode=native, how many categories may be crossed; slow above 1.",
+            needs_native=True,
         ),
         preset("catboost.rsm", "The share of columns tried at each split.", 0, 1, above=True),
     ),

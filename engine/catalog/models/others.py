@@ -20,7 +20,9 @@ def _linear(facts: Facts, C: float) -> Blueprint:
 
 def _svm(facts: Facts, C: float, kernel: str) -> Blueprint:
     if kernel == "rbf" and facts.rows <= EXACT_KERNEL_ROWS:
-        machine = make("sklearn.svm.SVR" if facts.regression else "sklearn.svm.SVC", C=C)
+        # A margin for each pair of classes says more than a count of votes for each.
+        classifier = make("sklearn.svm.SVC", C=C, decision_function_shape="ovo" if facts.classes <= 12 else "ovr")
+        machine = make("sklearn.svm.SVR", C=C) if facts.regression else classifier
     else:
         # The least-squares machine is one linear solve, where hinge loss takes minutes on many rows.
         machine = make("sklearn.linear_model.Ridge" + ("" if facts.regression else "Classifier"), alpha=1 / C)
@@ -32,7 +34,7 @@ def _svm(facts: Facts, C: float, kernel: str) -> Blueprint:
         return make(
             "sklearn.compose.TransformedTargetRegressor", regressor=machine, transformer=scaler, check_inverse=False
         )
-    return chain(margins=make(".margins.Margins", model=machine), probabilities=_linear(facts, C=1.0))
+    return chain(margins=make(".margins.Margins", model=machine, seed=facts.seed), probabilities=_linear(facts, C=1.0))
 
 
 def _knn(facts: Facts, **chosen: Any) -> Blueprint:

@@ -49,13 +49,13 @@ FOREST, EXTRA_TREES = (
         help,
         _forest_of(f"sklearn.ensemble.{stem}"),
         _forest_parameters(name),
-        traits=traits("tree"),
+        traits=traits("tree", *more),
         modules=("sklearn.ensemble",),
         memory=_bytes_of_nodes,
     )
-    for name, stem, help in (
+    for name, stem, help, *more in (
         ("forest", "RandomForest", "A random forest: the average of many deep trees."),
-        ("extra_trees", "ExtraTrees", "A forest with random cut points: smoother, and quicker to fit."),
+        ("extra_trees", "ExtraTrees", "A forest with random cut points: smoother, and quicker to fit.", "random_cuts"),
     )
 )
 
