@@ -4,7 +4,7 @@ python benchmarks/search.py DATA_FOLDER [--table NAME ...] [--seconds 30] [--pee
 
 A peer runs in an environment of its own, for twice the lab's time:
     python -m venv flaml && flaml/bin/pip install 'flaml[automl]' catboost
-    python -m venv autogluon && autogluon/bin/pip install 'autogluon.tabular[lightgbm,catboost,xgboost]'
+    python -m venv autogluon && autogluon/bin/pip install 'autogluon.tabular[lightgbm,catboost,xgboost]' torch
 """
 
 import argparse
@@ -19,6 +19,7 @@ from pathlib import Path
 
 import joblib
 import pandas as pd
+from sklearn import datasets
 from sklearn.metrics import log_loss, root_mean_squared_error
 from sklearn.model_selection import train_test_split
 
@@ -36,12 +37,30 @@ TABLES = {
     "stroke": ("tables/stroke.csv", "stroke", False, None),
     "madelon": ("tables/madelon.csv.gz", "Class", False, None),
     "titanic": ("cases/titanic/train.csv", "Survived", False, None),
+    "wine": ("tables/winequality_red.csv", "quality", False, None),
+    "music": ("cases/music_genre/music_genre.csv.gz", "music_genre", False, None),
+    "airbnb": ("cases/airbnb/seattle_01.csv", "price", True, None),
+    "bikes": ("tables/bike_hour.csv", "cnt", True, None),
+    "colic": ("tables/horse_colic.csv", "c24", False, None),
+    "cancer": ("load_breast_cancer", "target", False, None),
+    "diabetes": ("load_diabetes", "target", True, None),
     "flights": ("tables/nyc_flights13.csv.gz", "arr_delay", True, None),
 }
 
 
+LEAKS = ["casual", "registered"]  # their sum is the count of bikes
+
+
+def read(path):
+    if path.name.startswith("load_"):
+        return getattr(datasets, path.name)(as_frame=True).frame
+    if path.name == "horse_colic.csv":
+        return pd.read_csv(path, names=[f"c{number}" for number in range(1, 29)], na_values="?")
+    return pd.read_csv(path, sep=None, engine="python", encoding="utf-8-sig").drop(columns=LEAKS, errors="ignore")
+
+
 def split(path, target, regression, folder):
-    rows = pd.read_csv(path, sep=None, engine="python", encoding="utf-8-sig").dropna(subset=target)
+    rows = read(path).dropna(subset=target)
     train, test = train_test_split(rows, test_size=0.25, random_state=0, stratify=None if regression else rows[target])
     train.to_csv(folder / "train.csv", index=False)
     test.drop(columns=target).to_csv(folder / "test.csv", index=False)

@@ -80,6 +80,14 @@ ENSEMBLE = one_of(
             traits=_WEIGHTED,
         ),
         Entry(
+            "product",
+            "Multiplies the members' probabilities, so it is surer than a vote where they agree.",
+            lambda facts, sharpness: make(".ensembles.Product", sharpness=sharpness),
+            (Setting("product.sharpness", 1.0, Number(0, 100, above=True), "Above 1, the answers are surer still."),),
+            tasks=CLASSIFICATION,
+            traits=_WEIGHTED,
+        ),
+        Entry(
             "stack",
             "A meta-model learns how far to trust each member.",
             _stack,

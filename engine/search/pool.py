@@ -9,7 +9,7 @@ from engine.protocol.search import Standing, Standings
 from engine.recipe import Member
 from engine.runtime.reports import mean, record
 from engine.runtime.results import OutOfFold, Results
-from engine.search.blending import blended, greedy_weights, smooth_scorer
+from engine.search.blending import Blend, greedy_vote, smooth_scorer
 from engine.steps.metrics import Scorer, merit
 
 
@@ -34,20 +34,24 @@ class Pool:
         self.scorer: Scorer = results.scorer
         self.smooth = smooth_scorer(results.plan.metric, bool(results.problem.facts.classes))
         self.decide = results.decisions[0].combiner.decide
-        loss = -float(merit(self.smooth.metric, self.smooth.score(kept.y, kept.answers)))
-        finished = Finished(member, record(results), kept, loss, results.predict_seconds())
+        finished = Finished(member, record(results), kept, self.loss(kept.y, kept.answers), results.predict_seconds())
         members = [*self.members, finished]
         # Those that the blend has passed over are unlikely to be picked now; the last blend asks all again.
         rivals = [at for at, weight in enumerate((*self.weights, 1)) if weight]
         weights, everything = np.zeros(len(members)), np.arange(len(kept.y))
-        weights[rivals] = greedy_weights([members[at].kept.answers for at in rivals], kept.y, self.smooth, everything)
+        weights[rivals] = greedy_vote(
+            [members[at].kept.answers for at in rivals], kept.y, self.smooth, everything
+        ).weights
         self.members, self.weights = members, weights
-        self.trace.append((elapsed, self.score(blended(self.answers, weights, everything))))
+        self.trace.append((elapsed, self.score(Blend(weights).of(self.answers))))
         return finished
 
     @property
     def answers(self) -> list[np.ndarray]:
         return [own.kept.answers for own in self.members]
+
+    def loss(self, y: np.ndarray, answers: np.ndarray) -> float:
+        return -float(merit(self.smooth.metric, self.smooth.score(y, answers)))
 
     def called(self, answers: np.ndarray) -> np.ndarray | None:
         return self.decide(answers) if answers.ndim == 2 else None
@@ -70,9 +74,9 @@ class Pool:
         )
         best = min(kin, key=lambda own: own.loss).kept
         rows = np.flatnonzero(best.folds == 0)
-        blend = blended(self.answers, self.weights, rows)
+        blend = Blend(self.weights).of(self.answers, rows)
         own, leader, mixed, plain = (
-            -merit(self.smooth.metric, self.smooth.score(best.y[rows], values))
+            self.loss(best.y[rows], values)
             for values in (answers, best.answers[rows], 0.9 * blend + 0.1 * answers, blend)
         )
         return bool(own <= (1 + leeway) * leader or (mixed < plain and not by_itself))

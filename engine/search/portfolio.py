@@ -23,6 +23,19 @@ def quick_start(traits: Traits) -> Settings:
     return {"model": "lightgbm"} | (coarse if traits.cells > 3e6 else {})
 
 
+def toggles(traits: Traits, features: tuple[str, ...], locked: frozenset[str]) -> dict[str, float]:
+    """The features and reducers worth a try, each with the share of the loss that it must get under."""
+    margins: dict[str, float] = {}
+    if "features" not in locked and not traits.facts.sparse:
+        # Words are costly, so they go unless they help; a new feature must earn its place.
+        margins |= {"text": 1.005} if traits.text and traits.numbers + traits.categories else {}
+        margins |= {"counts": 0.997} if traits.wide_categories and "counts" not in features else {}
+        margins |= {"ratios": 0.997} if traits.pairs and "ratios" not in features else {}
+    if "reducer" not in locked and (traits.facts.sparse or traits.numbers >= 50):
+        margins["importance"] = 0.97
+    return margins
+
+
 def portfolio(traits: Traits) -> Iterator[Settings]:
     """Strong members that differ from each other, by expected gain for each second."""
     facts, wide = traits.facts, traits.wide_categories > 0
@@ -53,7 +66,9 @@ def portfolio(traits: Traits) -> Iterator[Settings]:
     if facts.classes and (traits.text or facts.sparse):
         yield {"model": "naive_bayes"}
         yield {"model": "linear", "C": 30.0}
-    if facts.columns > 100:
+    if facts.rows <= 6000:
+        yield {"model": "svm", "C": 8.0, **_SMOOTH, **logged}
+    if facts.columns > 100 and not traits.selected:
         yield _lightgbm(rate, 31, reducer="anova", **{"anova.count": 20 if not facts.sparse else 300})
     yield {"model": "linear", "C": 0.03, "scale": "quantile", **smooth, **logged}
     yield _forest("forest", facts.rows, 0.3)

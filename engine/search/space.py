@@ -4,19 +4,28 @@ from dataclasses import dataclass, replace
 
 from engine.catalog.ensembles import ENSEMBLE
 from engine.catalog.models import MODELS
+from engine.catalog.reducers import REDUCER
 from engine.catalog.values import as_text
 from engine.errors import InputError
 from engine.recipe import Member, Recipe
 from engine.search.portfolio import Settings
 
-_COMBINING = {"ensemble": "auto", "weights": (), "size": "all", "nested": "auto", "vote.trim": 0.0}
+_COMBINING = {
+    "ensemble": "auto",
+    "weights": (),
+    "size": "all",
+    "nested": "auto",
+    "vote.trim": 0.0,
+    "product.sharpness": 1.0,
+}
 
 
 @dataclass(frozen=True)
 class Space:
     recipe: Recipe
     locked: frozenset[str]
-    features: tuple[str, ...]  # that new members start from
+    features: tuple[str, ...]  # these two are what new members start from
+    reducer: str = "none"
 
     @classmethod
     def of(cls, recipe: Recipe, locked: frozenset[str]) -> "Space":
@@ -32,6 +41,9 @@ class Space:
         return cls(recipe, locked, recipe["features"])
 
     def toggled(self, feature: str) -> "Space":
+        """A feature on or off, or a reducer on."""
+        if feature in REDUCER.choices:
+            return replace(self, reducer=feature)
         others = tuple(name for name in self.features if name != feature)
         return replace(self, features=others if feature in self.features else (*others, feature))
 
@@ -46,7 +58,7 @@ class Space:
             return None
         parameters = {parameter.name: parameter.key for parameter in MODELS.entry(model).parameters}
         # Resampling serves the metrics of counts, and only spoils probabilities.
-        fresh = {"reducer": "none"} | ({"resample": "none"} if self.recipe["metric"] == "log_loss" else {})
+        fresh = {"reducer": self.reducer} | ({"resample": "none"} if self.recipe["metric"] == "log_loss" else {})
         wanted = fresh | settings | {"features": (*self.features, *settings.get("features", ()))}
         free = {name: value for name, value in wanted.items() if not self._is_locked(parameters.get(name, name))}
         if any(self._is_locked(parameters.get(name, "")) for name in ("n_estimators", "iterations")):
@@ -60,11 +72,9 @@ class Space:
             _COMBINING | {"models": [member], "calibrate": "none", "threshold": self._fixed_threshold}
         )
 
-    def answer(self, weights: dict[Member, int], trim: float = 0.0) -> Recipe:
+    def answer(self, weights: dict[Member, int], ensemble: Settings | None = None) -> Recipe:
         """These members, followed by whatever the user's recipe has after its own."""
-        blend: Settings = (
-            {"ensemble": "vote", "weights": list(weights.values()), "vote.trim": trim} if len(weights) > 1 else {}
-        )
+        blend: Settings = ensemble | {"weights": list(weights.values())} if ensemble and len(weights) > 1 else {}
         if "ensemble" in self.locked:
             blend["ensemble"] = self.recipe["ensemble"]
         if "weights" in self.locked or "weighted" not in ENSEMBLE.entry(blend.get("ensemble", "auto")).traits:

@@ -23,6 +23,7 @@ class Traits:
     text: bool
     gaps: bool
     long_tail: bool  # a positive target that is skewed
+    selected: bool = False  # whether every member is to get only the important columns
 
     @classmethod
     def of(cls, problem: Problem, inputs: Inputs) -> "Traits":

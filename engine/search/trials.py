@@ -15,7 +15,7 @@ from engine.runtime.tasks import FoldAnswers
 from engine.runtime.validation import Members, cross_validate, together
 from engine.runtime.workspace import Workspace
 from engine.search.pool import Finished, Pool
-from engine.search.portfolio import Settings, portfolio, quick_start, variation
+from engine.search.portfolio import Settings, portfolio, quick_start, toggles, variation
 from engine.search.space import Space
 from engine.search.traits import Traits
 
@@ -63,19 +63,16 @@ class Trials:
     async def _choose_features(self) -> None:
         """Each toggle is tried on one quick member, and all later members follow what helped it."""
         space, traits = self.space, self.traits
-        if "features" in space.locked or traits.facts.sparse:
-            return
-        # Words are costly, so they go unless they help; a new feature must earn its place.
-        margins = {"text": 1.005} if traits.text and traits.numbers + traits.categories else {}
-        margins |= {"counts": 0.997} if traits.wide_categories and "counts" not in space.features else {}
-        margins |= {"ratios": 0.997} if traits.pairs and "ratios" not in space.features else {}
+        margins = toggles(traits, space.features, space.locked)
         probe = quick_start(traits)
         members = [own.member(probe) for own in (space, *map(space.toggled, margins))]
         plain, *others = await together(map(self._attempt, filter(None, members))) or [None]
         for (feature, margin), other in zip(margins.items(), others, strict=False):
             if plain and other and other.loss < margin * plain.loss:
                 self.space = self.space.toggled(feature)
-        self.traits = replace(traits, text=traits.text and "text" in self.space.features)
+        self.traits = replace(
+            traits, text=traits.text and "text" in self.space.features, selected=self.space.reducer != "none"
+        )
 
     def _candidates(self) -> Iterator[Settings]:
         yield from portfolio(self.traits)

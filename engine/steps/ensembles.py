@@ -6,6 +6,7 @@ Those that learn are fitted on answers for rows that the members were not traine
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
@@ -38,6 +39,24 @@ class Vote(Portable):
         return np.average(
             np.eye(answers.shape[2])[answers.argmax(axis=2)] if self.hard else answers, axis=0, weights=self.weights
         )
+
+
+class Product(Portable):
+    """The weighted geometric mean of the probabilities, raised to `sharpness`."""
+
+    learns = False
+
+    def __init__(self, weights: Any = None, sharpness: float = 1.0) -> None:
+        self.weights = weights
+        self.sharpness = sharpness
+
+    def predict(self, answers: np.ndarray) -> np.ndarray:
+        return softmax(self.sharpness * np.average(log_chances(answers), axis=0, weights=self.weights), axis=1)
+
+
+def log_chances(answers: np.ndarray) -> np.ndarray:
+    """No member has a veto: a forest's 0 only means that few trees were asked."""
+    return np.log(answers + 1e-5)
 
 
 class Greedy(Portable):

@@ -1,8 +1,11 @@
 import queue
 import time
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import expit
 from scipy.stats import trim_mean
 from sklearn.metrics import log_loss
 
@@ -12,12 +15,13 @@ from engine.errors import InputError
 from engine.protocol.runs import RevealHoldout
 from engine.protocol.search import Search, StopSearch, locks
 from engine.recipe import Recipe
-from engine.search.blending import cross_fitted, greedy_weights
+from engine.search.blending import best_product, cross_fitted, greedy_vote
 from engine.search.portfolio import portfolio, quick_start, variation
 from engine.search.space import Space
 from engine.search.traits import Traits
 from engine.steps.ensembles import Vote
 from engine.steps.metrics import Scorer
+from engine.steps.selection import Important
 
 
 def search(engine, experiment, members=6, lock=()):
@@ -96,14 +100,36 @@ def test_weights_find_the_mix_and_cross_fitting_does_not_flatter():
     random = np.random.default_rng(0)
     y = random.normal(size=2000)
     noise = random.normal(size=(3, 2000))
-    weights = greedy_weights([y + noise[0], y + noise[1], noise[2] + 5], y, Scorer("rmse"), np.arange(2000))
+    weights = greedy_vote([y + noise[0], y + noise[1], noise[2] + 5], y, Scorer("rmse"), np.arange(2000)).weights
     assert weights == pytest.approx([0.5, 0.5, 0], abs=0.07)
     labels, guesses = random.integers(0, 2, 100), list(random.dirichlet([30, 30], (200, 100)))
-    honest, weights = cross_fitted(guesses, labels, np.arange(100) % 5, Scorer("log_loss"))
-    assert log_loss(labels, np.average(guesses, axis=0, weights=weights)) < np.log(2) - 0.01 < log_loss(labels, honest)
+    honest, blend = cross_fitted(guesses, np.arange(100) % 5, partial(greedy_vote, guesses, labels, Scorer("log_loss")))
+    assert (
+        log_loss(labels, np.average(guesses, axis=0, weights=blend.weights))
+        < np.log(2) - 0.01
+        < log_loss(labels, honest)
+    )
 
 
 def test_a_trimmed_vote_is_a_trimmed_mean_and_ignores_a_wild_member():
     answers = np.random.default_rng(0).normal(size=(5, 20))
     np.testing.assert_allclose(Vote(trim=0.2).predict(answers), trim_mean(answers, 0.2))
     assert Vote([40, 40, 20], trim=0.2).predict(np.array([[1.0], [2.0], [1e9]])) == pytest.approx(5 / 3, abs=1e-3)
+
+
+def test_a_product_of_independent_witnesses_is_bayes_rule():
+    random = np.random.default_rng(0)
+    y = random.integers(0, 2, 20_000)
+    odds = 2 * random.normal(2 * y - 1, size=(2, len(y)))
+    answers = [np.column_stack([expit(-own), expit(own)]) for own in odds]
+    blend = best_product(answers, y, np.arange(len(y)))
+    assert blend.settings["product.sharpness"] == pytest.approx(2, abs=0.1)
+    np.testing.assert_allclose(blend.of(answers)[:, 1], expit(odds.sum(axis=0)), atol=0.04)
+
+
+def test_among_many_columns_of_noise_the_members_get_the_few_that_matter(engine):
+    columns = np.random.default_rng(0).normal(size=(600, 60)).round(3)
+    table = pd.DataFrame(columns).add_prefix("x").assign(y=columns[:, 7] ** 2 + columns[:, 40] ** 2 > 1.4)
+    assert {7, 40} <= set(kept := Important().fit(columns, table["y"].to_numpy()).kept_) and len(kept) < 6
+    found = search(engine, engine.experiment(table, metric="log_loss", folds=3), members=6)
+    assert "reducer=importance" in found.standings.members[0].member

@@ -54,44 +54,38 @@ async def search(workspace: Workspace, request: Search, tell: Tell) -> Found:
 
 
 async def _found(workspace: Workspace, request: Search, trials: Trials) -> Found:
-    pool, space = trials.pool, trials.space
+    pool, space, experiment = trials.pool, trials.space, request.experiment
 
-    async def run(recipe: Recipe) -> Results:
-        return await cross_validate(workspace, replace(request.experiment, recipe=recipe))
+    async def run(recipe: Recipe) -> Choice:
+        return _choice(await cross_validate(workspace, replace(experiment, recipe=recipe)))
 
-    async def recorded(results: Results, change: str) -> Choice:
-        experiment = replace(request.experiment, recipe=results.recipe)
-        return Choice(
-            await workspace.aside(workspace.recorded, experiment, report(results), change), results.predict_seconds()
-        )
+    async def recorded(choice: Choice, change: str) -> Choice:
+        own = replace(experiment, recipe=choice.report.recipe)
+        return replace(choice, report=await workspace.aside(workspace.recorded, own, choice.report, change))
 
-    problem = await workspace.aside(workspace.problem, request.experiment)
-    pick = await workspace.aside(best_pick, pool, space.blends, problem.ties)
-    picked = await run(space.answer(pick.weights, pick.trim))
-    if _worth_tuning(report(picked)) and "threshold" not in space.locked:
+    problem = await workspace.aside(workspace.problem, experiment)
+    pick = await workspace.aside(best_pick, pool, space, problem.ties)
+    best = await run(space.answer(pick.weights, pick.settings))
+    if _worth_tuning(best.report) and "threshold" not in space.locked:
         with contextlib.suppress(LabError):
-            picked = _better(picked, await run(picked.recipe.with_({"threshold": "tune"})))
-    simple = simplest_member(pool, report(picked).record)
-    simplest = (
-        await run(space.answer({simple.member: 1}).with_({"threshold": picked.recipe["threshold"]}))
-        if simple
-        else picked
-    )
+            best = _better(best, await run(best.report.recipe.with_({"threshold": "tune"})))
+    threshold, simple = best.report.recipe["threshold"], simplest_member(pool, best.report.record)
+    simplest = await run(space.answer({simple.member: 1}).with_({"threshold": threshold})) if simple else None
+    users_own = _choice(trials.users_own) if trials.users_own else None
     # Where a blend's weights were chosen by another measure than the run's metric, a plainer recipe may beat it.
-    best = _better(
-        picked, *([simplest] if picked.recipe["threshold"] == "tune" else []), *filter(None, [trials.users_own])
-    )
-    score = report(best).score
+    best = _better(best, simplest if threshold == "tune" else None, users_own)
+    recipe, score = best.report.recipe, best.report.score
     corrected = None if score is None or pick.optimism is None else score - pick.optimism
     if corrected is not None:
-        workspace.searches.note(problem.table.content, request.experiment.target, best.recipe, corrected, pool.tried)
-    shares = dict(zip(best.recipe["models"], best.recipe["weights"] or [1] * len(best.recipe["models"]), strict=True))
+        workspace.searches.note(problem.table.content, experiment.target, recipe, corrected, pool.tried)
+    shares = dict(zip(recipe["models"], recipe["weights"] or [1] * len(recipe["models"]), strict=True))
     pool.weights = np.array([shares.get(own.member, 0) / sum(shares.values()) for own in pool.members])
-    first, second = (
-        await recorded(best, "search: best"),
-        await recorded(simplest if simple else best, "search: simplest"),
-    )
+    first, second = await recorded(best, "search: best"), await recorded(simplest or best, "search: simplest")
     return Found(first, second, corrected, pool.standings(), time.time() - request.started)
+
+
+def _choice(results: Results) -> Choice:
+    return Choice(report(results), results.predict_seconds())
 
 
 def _worth_tuning(found: Report) -> bool:
@@ -99,6 +93,6 @@ def _worth_tuning(found: Report) -> bool:
     return found.facts.task == "binary" and found.metric not in (*FROM_PROBABILITIES, "accuracy", "precision", "recall")
 
 
-def _better(*runs: Results) -> Results:
-    scores = np.array([report(run).score for run in runs], float)
-    return runs[int(merit(runs[0].plan.metric, scores).argmax())]
+def _better(first: Choice, *others: Choice | None) -> Choice:
+    choices = [first, *filter(None, others)]
+    return choices[int(merit(first.report.metric, np.array([own.report.score for own in choices], float)).argmax())]
