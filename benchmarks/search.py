@@ -106,7 +106,7 @@ def run_peer(peer, folder, target, regression, seconds):
         "regression" if regression else "classification",
         str(seconds),
     ]
-    subprocess.run(command, cwd=folder, capture_output=True, check=True)
+    subprocess.run(command, cwd=folder, check=True, timeout=3 * seconds, stdout=subprocess.DEVNULL)
     return json.loads((folder / "answers.json").read_text())
 
 

@@ -25,7 +25,8 @@ def flaml(train, test, target, regression, seconds):
     train, test = (
         rows.astype(dict.fromkeys(test.select_dtypes(exclude="number"), "category")) for rows in (train, test)
     )
-    search = AutoML()
+    plain = {name: f"column{at}" for at, name in enumerate(test)}  # its LightGBM refuses punctuation in names
+    train, test, search = train.rename(columns=plain), test.rename(columns=plain), AutoML()
     search.fit(dataframe=train, label=target, task=task, metric=metric, time_budget=seconds, verbose=0)
     return search.predict(test) if regression else search.predict_proba(test)
 

@@ -43,11 +43,15 @@ def portfolio(traits: Traits) -> Iterator[Settings]:
     logged = {"target_transform": "log1p"} if traits.long_tail else {}
     codes = {"features": ("codes",)} if traits.codes else {}
     smooth = {"features": (*_SMOOTH["features"], *codes.get("features", ()))}
-    yield _lightgbm(rate, by_size(facts, 10, 20, 31, 127), colsample_bytree=0.5)
+    deep = traits.clear and facts.rows >= 5000  # then what is left to find is detail, not noise
+    if deep:
+        yield _lightgbm(1.2 * rate, by_size(facts, 0, 100, 150, 255), colsample_bytree=0.8, min_child_samples=4)
+    else:
+        yield _lightgbm(rate, by_size(facts, 10, 20, 31, 127), colsample_bytree=0.5)
     if traits.wide_categories > max(1, traits.numbers):  # then what matters lies in their combinations
         yield _catboost(0.12, 6, encode="native", max_ctr_complexity=2, iterations=250, early_stopping=0)
     yield {"model": "linear", "C": 0.1, **_SMOOTH, **logged}
-    yield _catboost(1.5 * rate, by_size(facts, 5, 6, 6, 8)) | logged
+    yield _catboost(1.5 * rate, 8 if deep else by_size(facts, 5, 6, 6, 8)) | logged
     if wide:
         yield {"model": "linear", "C": 1.0, "encode": "onehot", "onehot.max_levels": 10_000, **_SMOOTH}
     yield _lightgbm(

@@ -23,6 +23,8 @@ class Traits:
     text: bool
     gaps: bool
     long_tail: bool  # a positive target that is skewed
+    # These two are learned from the first members:
+    clear: bool = False  # whether the columns explain nearly all of the target
     selected: bool = False  # whether every member is to get only the important columns
 
     @classmethod
@@ -45,4 +47,4 @@ class Traits:
     @property
     def cells(self) -> int:
         """What the cost of a boosted tree follows."""
-        return self.facts.rows * min(self.facts.columns, 2000) * (self.facts.classes if self.facts.classes > 2 else 1)
+        return self.facts.cells * self.facts.outputs
