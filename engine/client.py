@@ -23,15 +23,18 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 
 class Client:
-    """With `warm`, the workers start at once, while the table is still being chosen or read."""
+    """With `warm`, the workers start at once, while the table is still being chosen or read.
 
-    def __init__(self, jobs: int | None = None, warm: bool = True) -> None:
-        self.jobs = jobs
+    `scheduler` is the address of a Dask cluster, whose workers then take the place of ours.
+    """
+
+    def __init__(self, jobs: int | None = None, warm: bool = True, scheduler: str | None = None) -> None:
+        self.jobs, self.scheduler = jobs, scheduler
         self.log = home_folder() / "engine.log"
         engine_reads, we_write = os.pipe()
         we_read, engine_writes = os.pipe()
         self._requests, self._events = os.fdopen(we_write, "wb"), os.fdopen(we_read, "rb")
-        arguments = map(str, (engine_reads, engine_writes, jobs or 0, int(warm)))
+        arguments = map(str, (engine_reads, engine_writes, jobs or 0, int(warm), scheduler or ""))
         with self.log.open("wb" if self.log.exists() and self.log.stat().st_size > _LOG_BYTES else "ab") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-m", "engine.runtime", *arguments],
@@ -41,7 +44,7 @@ class Client:
                 pass_fds=(engine_reads, engine_writes),
                 cwd=Path(__file__).parent.parent,  # a folder of the user's named `engine` must not be imported
                 env=os.environ | _ONE_THREAD | _absolute_folders(),
-                start_new_session=True,  # Ctrl+C reaches only us, and the engine's family can be ended as one
+                process_group=0,  # Ctrl+C reaches only us, and the engine's family can be ended as one
             )
         self.pid = self._process.pid
         os.close(engine_reads)

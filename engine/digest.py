@@ -26,7 +26,7 @@ def digest(*parts: Any) -> str:
 def code_version() -> str:
     """Changes with the engine's source and with the libraries, so that no cached result outlives either."""
     sources = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
-    return digest(sys.version, *sources, library_versions())
+    return digest(sys.version_info[:2], *sources, library_versions())
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import platformdirs
 
-from engine.errors import file_error
+from engine.errors import InputError, file_error
 
 _NAME = "model-lab"
 
@@ -20,6 +20,12 @@ def cache_folder() -> Path:
     if chosen := os.environ.get("LAB_CACHE"):
         return _private(Path(chosen) / f"{_NAME}-{os.getuid()}")
     return _private(home_folder() / "cache" if os.environ.get("LAB_HOME") else platformdirs.user_cache_dir(_NAME))
+
+
+def cache_cap() -> int:
+    if not (megabytes := os.environ.get("LAB_CACHE_MB") or "2000").isdecimal() or not int(megabytes):
+        raise InputError(f"LAB_CACHE_MB must be a whole number of at least 1, not {megabytes!r}.")
+    return int(megabytes) * 10**6
 
 
 def _private(folder: str | Path) -> Path:

@@ -1,6 +1,5 @@
 """One frozen, validated description of an experiment."""
 
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -115,6 +114,8 @@ class Recipe:
         return self.with_(settings)
 
     def with_file(self, path: str | Path) -> "Recipe":
+        import tomllib  # a hundredth of a second that most starts do not need
+
         try:
             return self.with_document(tomllib.loads(Path(path).expanduser().read_text("utf-8-sig")))
         except OSError as error:

@@ -129,11 +129,16 @@ class LabApp(App[LabError | None]):
 
 
 def run_app(
-    client: Client, resources: contextlib.ExitStack, source: Source | None, target: str | None, recipe: Recipe
+    client: Client,
+    resources: contextlib.ExitStack,
+    source: Source | None,
+    target: str | None,
+    recipe: Recipe,
+    look_ahead: bool,
 ) -> None:
     if not sys.stdin.isatty():  # the table came through a pipe, and the keys will come from the terminal
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDONLY), 0)
-    app = LabApp(Bridge(client, resources), source, target, recipe)
+    app = LabApp(Bridge(client, resources, look_ahead), source, target, recipe)
     if error := app.run():
         raise error
     if app.return_code:

@@ -54,6 +54,10 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
     add("--recipe", metavar="FILE.toml", help="settings from a file")
     add("--set", metavar="KEY=VALUE", action="append", default=[], help="a setting, which wins over the file")
     add("--jobs", metavar="N", type=_at_least_one, help="cores to use (default: those available, at most 8)")
+    if command in (None, "run", "compare", "search"):
+        add("--scheduler", metavar="ADDRESS", help="fit on the Dask cluster at this address")
+    if command is None:
+        add("--no-look-ahead", dest="look_ahead", action="store_false", help="fit nothing before it is chosen")
     if command not in (None, "predict"):
         add("--json", action="store_true", help="print one JSON document")
     match command:

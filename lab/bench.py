@@ -65,12 +65,20 @@ class Run:
 class Bench:
     """A table, a target and an engine. Close it, or use it in a `with` block."""
 
-    def __init__(self, data: Any, target: Any, recipe: RecipeLike, jobs: int | None, settings: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        data: Any,
+        target: Any,
+        recipe: RecipeLike,
+        jobs: int | None,
+        scheduler: str | None,
+        settings: dict[str, Any],
+    ) -> None:
         self._recipe = _recipe(recipe, Recipe()).with_(settings)
         if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
             raise InputError(f"jobs must be a whole number of at least 1, not {jobs!r}.")
         with contextlib.ExitStack() as resources:
-            self._client = resources.enter_context(Client(jobs))
+            self._client = resources.enter_context(Client(jobs, scheduler=scheduler))
             is_path = isinstance(data, str | os.PathLike)
             self._source = Source.named(data, resources) if is_path else _frame_source(data, resources)
             self._index = None if is_path else data.index
@@ -146,10 +154,19 @@ class Bench:
 
 
 def open(
-    data: Any, target: Any = None, *, recipe: RecipeLike = None, jobs: int | None = None, **settings: Any
+    data: Any,
+    target: Any = None,
+    *,
+    recipe: RecipeLike = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
 ) -> Bench:
-    """`data` is a path, `sample:NAME`, `openml:NAME` or a DataFrame; `recipe` is a TOML file or a dict."""
-    return Bench(data, target, recipe, jobs, settings)
+    """`data` is a path, `sample:NAME`, `openml:NAME` or a DataFrame; `recipe` is a TOML file or a dict.
+
+    With `scheduler`, the address of a Dask cluster, the fitting is done there.
+    """
+    return Bench(data, target, recipe, jobs, scheduler, settings)
 
 
 def _recipe(given: RecipeLike, base: Recipe) -> Recipe:

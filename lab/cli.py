@@ -1,6 +1,7 @@
 """The `lab` command."""
 
 import contextlib
+import gc
 import json
 import os
 import sys
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    gc.set_threshold(100_000)  # at the usual 700, collecting takes a tenth of the time to the first frame
     arguments = parse_arguments(sys.argv[1:] if words is None else words)
     try:
         with contextlib.ExitStack() as resources:
@@ -53,7 +55,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _terminal(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
     source = Source.named(arguments.data, resources) if arguments.data else None
-    client = resources.enter_context(Client(arguments.jobs))
+    client = _client(arguments, resources, warm=True)
     target = arguments.target or (source.usual_target if source else None)
     if not sys.stdout.isatty():
         if source and target:  # a mistake in the input is the more useful thing to hear of
@@ -61,14 +63,16 @@ def _terminal(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitSt
         elif source:
             _ask(client, protocol.Inspect(source, recipe))
         raise InputError("The lab needs a terminal. Without one, use lab run or lab inspect.")
+    if source:  # so that the engine imports and reads while the screen is being made
+        client.send(protocol.Inspect(source, recipe), lambda event: None)
     from lab.app import run_app
 
-    run_app(client, resources, source, target, recipe)
+    run_app(client, resources, source, target, recipe, arguments.look_ahead)
 
 
 def _inspect(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
     source = Source.named(arguments.data, resources)
-    client = resources.enter_context(Client(arguments.jobs, warm=False))
+    client = _client(arguments, resources, warm=False)
     _show(arguments, _ask(client, protocol.Inspect(source, recipe)).to_document(), listings.inspection)
 
 
@@ -83,7 +87,7 @@ def _run(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) 
         output_path(model, arguments.recipe)
     if model and predictions in (model, *companions(model).values()):
         raise InputError(f"--export and --predictions would both write {predictions}.")
-    client = resources.enter_context(Client(arguments.jobs))
+    client = _client(arguments, resources, warm=False)
     report = _ask(client, protocol.Run(experiment))
     holdout = {"holdout": vars(_ask(client, RevealHoldout(experiment)))} if arguments.reveal_holdout else {}
     _show(arguments, report.to_document() | holdout, listings.scores)
@@ -96,7 +100,7 @@ def _run(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) 
 def _compare(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
     source, variants = Source.named(arguments.data, resources), variants_of(recipe, assignments(arguments.vary))
     experiment = protocol.Experiment(source, source.target(arguments.target), recipe)
-    client = resources.enter_context(Client(arguments.jobs))
+    client = _client(arguments, resources, warm=False)
     comparison = _ask(client, Sweep(experiment, variants))
     correction = _ask(client, CorrectScore(replace(experiment, recipe=comparison.baseline.recipe)))
     _show(arguments, comparison.to_document() | vars(correction), listings.comparison)
@@ -107,7 +111,7 @@ def _search(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStac
     experiment = protocol.Experiment(source, source.target(arguments.target), recipe)
     request = Search(experiment, started, SECONDS.parse("--seconds", arguments.seconds), locks(arguments.lock))
     model = arguments.export and model_path(arguments.export, source.location, arguments.recipe or "")
-    client = resources.enter_context(Client(arguments.jobs))
+    client = _client(arguments, resources, warm=True)
     found = _ask(client, request, StopSearch())
     _show(arguments, found.to_document(), listings.search)
     if model:
@@ -117,7 +121,7 @@ def _search(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStac
 
 def _history(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
     source = Source.named(arguments.data, resources)
-    runs = _ask(resources.enter_context(Client(warm=False)), ListRuns(source, arguments.target))
+    runs = _ask(_client(arguments, resources, warm=False), ListRuns(source, arguments.target))
     _show(arguments, {"runs": [run.to_document() for run in runs]}, listings.history)
 
 
@@ -146,6 +150,10 @@ def _score(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack
     from engine.export.scoring import score
 
     _show(arguments, score(rows, labels), listings.scores)
+
+
+def _client(arguments: Namespace, resources: contextlib.ExitStack, warm: bool) -> Client:
+    return resources.enter_context(Client(arguments.jobs, warm, getattr(arguments, "scheduler", None)))
 
 
 def _ask(client: Client, request: protocol.Request, on_interrupt: protocol.Request | None = None) -> Any:

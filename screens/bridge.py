@@ -9,12 +9,13 @@ from engine.client import Client
 from engine.protocol import Event, Failed, Progress, Request
 
 # Over a slow link, every redraw costs.
-_SECONDS_BETWEEN_REDRAWS = 0.15
+_SECONDS_BETWEEN_REDRAWS = 0.4
+_SECONDS_UNANNOUNCED = 0.2  # what ends sooner is drawn only once
 
 
 class Bridge:
-    def __init__(self, client: Client, resources: contextlib.ExitStack) -> None:
-        self.client = client
+    def __init__(self, client: Client, resources: contextlib.ExitStack, looks_ahead: bool = True) -> None:
+        self.client, self.looks_ahead = client, looks_ahead
         self.resources = resources  # closed when the lab ends
 
     def tell(self, request: Request) -> None:
@@ -24,20 +25,24 @@ class Bridge:
     async def call(self, request: Request, on_progress: Callable[[Progress], Any] = lambda progress: None) -> Any:
         """The answer. Cancelling the caller cancels the request, and nothing more is heard of it."""
         if self.client.stopped:
-            self.client = self.resources.enter_context(Client(self.client.jobs))
+            self.client = self.resources.enter_context(Client(self.client.jobs, scheduler=self.client.scheduler))
         client, loop = self.client, asyncio.get_running_loop()
+        began = loop.time()
         ending: asyncio.Future[Event] = loop.create_future()
         latest: list[Progress] = []
+        next_redraw = 0.0
 
         def show_latest() -> None:
+            nonlocal next_redraw
             if not ending.done():
                 on_progress(latest[-1])
+                next_redraw = loop.time() + _SECONDS_BETWEEN_REDRAWS * (latest[-1].partial is not None)
             latest.clear()
 
         def hear(event: Event) -> None:
             if isinstance(event, Progress):
                 if not latest:
-                    loop.call_later(_SECONDS_BETWEEN_REDRAWS, show_latest)
+                    loop.call_at(max(next_redraw, began + _SECONDS_UNANNOUNCED), show_latest)
                 latest.append(event)
             elif not ending.done():
                 ending.set_result(event)

@@ -24,14 +24,13 @@ from screens.dialogs import OptionDialog, SettingsDialog
 from screens.session import Session
 from screens.session_screen import SessionScreen
 from screens.text import plain
-from screens.widgets.matrix import Matrix
+from screens.widgets.neighbours import Neighbours
 from screens.widgets.recipe_rows import FORMULAS, RecipeRows, Row
 from screens.widgets.results import Results
-from screens.widgets.run_list import RunList
 from screens.widgets.score import REPEATS_TO_SETTLE, can_repeat
 
 # A run waits a moment for the next key: briefly after one press, longer while a key seems to be held.
-_PAUSE, _PAUSE_WHILE_HELD, _HELD_WITHIN = 0.05, 0.22, 0.2
+_PAUSE, _PAUSE_WHILE_HELD, _HELD_WITHIN = 0.02, 0.22, 0.2
 
 
 class LabScreen(SessionScreen):
@@ -47,6 +46,7 @@ class LabScreen(SessionScreen):
         Binding("u", "undo", "undo"),
         Binding("U", "redo", "redo", show=False),
         Binding("g", "background", "keep this run going in the background, or stop that", show=False),
+        Binding("A", "look_ahead", "look ahead at the values beside the cursor, or stop that", show=False),
         Binding("f", "open('formulas:FormulasDialog')", "formulas", show=False),
         Binding("p", "plot", "plot", tooltip="next plot or tab", show=False),
         Binding("m", "matrix", "matrix: counts, row shares or change", show=False),
@@ -67,6 +67,7 @@ class LabScreen(SessionScreen):
     def __init__(self, bridge: Bridge, session: Session) -> None:
         super().__init__(bridge, session)
         self.rows, self.results = RecipeRows(session.recipe), Results(session)
+        self.neighbours = Neighbours(bridge, session)
         self._last_edit: tuple[Row | None, float] = (None, 0.0)
         self._run_asked = False
         self._in_background: dict[Recipe, Any] = {}
@@ -77,6 +78,7 @@ class LabScreen(SessionScreen):
             with Vertical(id="recipe", classes="pane") as recipe:
                 recipe.border_title = "Recipe"
                 yield self.rows
+                yield self.neighbours
                 yield Static(id="explanation")
             yield self.results
         yield Footer()
@@ -89,6 +91,19 @@ class LabScreen(SessionScreen):
 
     def on_recipe_rows_explained(self, event: RecipeRows.Explained) -> None:
         self.query_one("#explanation", Static).update(plain(event.text))
+        self._look_ahead()
+
+    def on_screen_suspend(self) -> None:
+        self.neighbours.stop()
+
+    def _look_ahead(self) -> None:
+        if self.is_active:
+            self.neighbours.offer(self.rows.neighbours())
+
+    def action_look_ahead(self) -> None:
+        self.bridge.looks_ahead = not self.bridge.looks_ahead
+        self.notify(f"Looking ahead is {'on' if self.bridge.looks_ahead else 'off'}.")
+        self._look_ahead()
 
     def on_recipe_rows_edited(self, event: RecipeRows.Edited) -> None:
         row, then = self._last_edit
@@ -118,14 +133,14 @@ class LabScreen(SessionScreen):
 
     @on(OptionList.OptionSelected, "RunList")
     def return_to_run(self, event: OptionList.OptionSelected) -> None:
-        self.adopt(self.query_one(RunList).listed[event.option_index].recipe)
+        self.adopt(self.results.runs.listed[event.option_index].recipe)
 
     @on(OptionList.OptionSelected, "#pairs")
     def open_pair(self, event: OptionList.OptionSelected) -> None:
         self._open_cell(self.results.pairs[event.option_index])
 
     def on_data_table_cell_selected(self, event: DataTable.CellSelected) -> None:
-        self._open_cell(self.query_one(Matrix).cell)
+        self._open_cell(self.results.matrix.cell)
 
     def adopt(self, recipe: Recipe | None) -> None:
         if recipe is not None:
@@ -205,7 +220,7 @@ class LabScreen(SessionScreen):
     def _redraw_verdicts(self) -> None:
         if self.session.report_of(self.session.recipe):
             self.recipe_changed(pause=0)
-        self.query_one(RunList).show()
+        self.results.runs.show()
 
     def action_background(self) -> None:
         recipe = self.session.recipe
@@ -232,7 +247,7 @@ class LabScreen(SessionScreen):
     @property
     def _chosen(self) -> Recipe:
         """That of the run under the cursor, while the list of runs has the keys."""
-        runs = self.query_one(RunList)
+        runs = self.results.runs
         return runs.chosen.recipe if runs.has_focus and runs.chosen else self.session.recipe
 
     def action_repeat(self) -> None:
@@ -295,7 +310,7 @@ class LabScreen(SessionScreen):
     def action_zoom(self) -> None:
         if self.maximized:
             self.action_back()
-        else:
+        elif self.results.grid.is_mounted:
             pane = self.results.main_pane if self.focused in (None, self.rows) else self.focused
             assert pane
             self.maximize(pane, container=False)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+SLOW_SECONDS = 2  # a longer wait is announced
+
 
 def figure(value: float | None, signed: bool = False) -> str:
     """About four digits, whatever the unit."""
@@ -78,3 +80,11 @@ def speed(check: Any) -> str:
 
 def prediction_cost(seconds: float) -> str:
     return f"{seconds * 1000:,.1f} ms for 1,000 rows"
+
+
+def first_estimate(report: Any) -> str:
+    return f"estimate from {report.facts.rows:,} rows: {report.metric} {figure(report.score)}"
+
+
+def wait(value: float) -> str:
+    return f"~{value:.0f} s" if value < 100 else f"~{value / 60:,.0f} min"

@@ -48,9 +48,9 @@ def engine(lab_home):
 def cli(tmp_path):
     """Runs the real command in an empty folder. With --json, the document is in `.json`."""
 
-    def run(*words, status=0, **options):
+    def run(*words, status=0, path="", **options):
         command = [sys.executable, "-m", "lab", *map(str, words)]
-        environment = os.environ | {"PYTHONPATH": str(ROOT)}
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, (path, ROOT))))}
         done = subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120, **options
         )

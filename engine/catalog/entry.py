@@ -26,6 +26,15 @@ class Facts:
     def regression(self) -> bool:
         return self.task == "regression"
 
+    @property
+    def outputs(self) -> int:
+        return self.classes if self.classes > 2 else 1
+
+    @property
+    def cells(self) -> int:
+        """That hold a value: most of a sparse table's do not."""
+        return self.rows * min(self.columns, 2000)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -39,9 +48,9 @@ class Entry:
     objection: Callable[[Facts], str] = lambda facts: ""
     traits: frozenset[str] = frozenset()
     modules: tuple[str, ...] = ()  # imported ahead of time, so that workers start warm
-    memory: Callable[[Facts, dict[str, Any]], float] = lambda facts, built: (
-        0
-    )  # in bytes, from the blueprint's arguments
+    # Rough needs for one fold, from the blueprint's arguments. Measured runs correct the seconds.
+    memory: Callable[[Facts, dict[str, Any]], float] = lambda facts, built: 0
+    seconds: Callable[[Facts, dict[str, Any]], float] = lambda facts, built: 0
 
     def why_not(self, facts: Facts) -> str:
         """The reason that this does not apply to a table, if there is one."""

@@ -57,6 +57,7 @@ IMPUTE = one_of(
             (whole("knn_impute.neighbors", 5, 1, 100, "How many rows are asked."),),
             objection=_narrow_enough,
             traits=traits("learned"),
+            seconds=lambda facts, built: 0.02 + 5e-7 * facts.cells,
         ),
         Entry(
             "iterative",
@@ -64,6 +65,7 @@ IMPUTE = one_of(
             _learned("iterative"),
             objection=_narrow_enough,
             traits=traits("learned"),
+            seconds=lambda facts, built: 0.02 + 1e-7 * facts.cells,
         ),
     ],
 )

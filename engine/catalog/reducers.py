@@ -60,6 +60,7 @@ def _selector(test: str, help: str, tasks: tuple[str, ...] = TASKS) -> Entry:
         tasks,
         traits=traits("selects"),
         memory=lambda facts, built: 48 * facts.columns * max(5, facts.classes),
+        seconds=lambda facts, built: 1e-6 * min(facts.rows, 5000) * min(facts.columns, 2000) * (test == "mutual_info"),
     )
 
 
@@ -120,6 +121,7 @@ REDUCER = one_of(
                 ),
             ),
             memory=_bytes_of_factors(lambda facts: facts.rows),
+            seconds=lambda facts, built: 0.2 + 5e-6 * facts.rows,
         ),
         Entry(
             "svd",
@@ -127,6 +129,7 @@ REDUCER = one_of(
             _svd,
             (preset("svd.components", "How many to keep.", 1, 5000, whole=True),),
             memory=_bytes_of_factors(lambda facts: facts.rows + facts.columns),
+            seconds=lambda facts, built: 2e-9 * facts.cells * built["components"],
         ),
         _selector(
             "chi2", "Keeps the columns whose counts depend most on the class; signed ones are rescaled.", CLASSIFICATION
@@ -142,6 +145,7 @@ REDUCER = one_of(
             (whole("importance.trees", 40, 1, 10_000, "The forest's trees; more make the choice steadier."),),
             traits=traits("selects"),
             modules=("engine.steps.selection",),
+            seconds=lambda facts, built: 1.2e-8 * built["trees"] * min(facts.rows, 5000) * min(facts.columns + 20, 700),
         ),
         Entry(
             "backward",

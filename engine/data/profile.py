@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from engine.steps.columns import Columns, kind_of
 from engine.steps.forms import Tally, parse_cells, parse_column
 
 _SHORT_CODE = re.compile(r"[A-Z]{1,6}")
+_MANY_ROWS = 50_000
 
 
 def profile(
@@ -71,7 +73,13 @@ def unreadable_findings(tally: Tally) -> list[Finding]:
 
 def examine(frame: pd.DataFrame, recipe: Recipe) -> list[Cells]:
     """A column that shows no convention of its own follows the rest of the file."""
-    raw = [Cells(str(name), values, Conventions.chosen_in(recipe)) for name, values in frame.items()]
+    chosen = Conventions.chosen_in(recipe)
+    with ThreadPoolExecutor(2) as threads:  # Arrow and pandas let go of the interpreter while they count cells
+        raw = list(
+            (threads.map if len(frame) > _MANY_ROWS else map)(
+                lambda own: Cells(str(own[0]), own[1], chosen), frame.items()
+            )
+        )
     shared = Conventions.shared_by(cells.shown for cells in raw)
     for cells in raw:
         cells.conventions = cells.conventions.otherwise(shared)

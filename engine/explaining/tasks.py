@@ -15,7 +15,7 @@ from engine.explaining.shuffling import SHUFFLES, orders, prepared
 from engine.exploring.sheet import some_of, sparse_name
 from engine.planning.splits import Split
 from engine.protocol.explaining import OwnImportances
-from engine.runtime.tasks import Stored
+from engine.runtime.rows import Delivered
 from engine.steps.columns import kind_of, take
 from engine.steps.folds import fit_pipeline
 from engine.steps.metrics import LOSSES
@@ -26,13 +26,9 @@ _MOST_KEPT_BYTES, _TRAINING_ROWS_SEEN = 2**25, 2000
 
 @dataclass(frozen=True)
 class FoldMembers:
-    rows: Stored  # the rows being cross-validated, before any stage
+    rows: Delivered  # the rows being cross-validated, before any stage
     split: Split
     pipelines: dict[str, Blueprint]
-
-    @property
-    def key(self) -> str:
-        return digest(self.rows.key, self.split.key, self.pipelines)
 
     def fitted(self, threads: int) -> dict[str, Any]:
         return {name: self._fitted(pipeline, threads) for name, pipeline in self.pipelines.items()}
@@ -63,7 +59,15 @@ class FoldExplanation(NamedTuple):
 
 
 def explain_fold(
-    fold: FoldMembers, combiner: Any, held: np.ndarray, y: np.ndarray, names: list[str], seed: int, threads: int
+    rows: Delivered,
+    split: Split,
+    pipelines: dict[str, Blueprint],
+    combiner: Any,
+    held: np.ndarray,
+    y: np.ndarray,
+    names: list[str],
+    seed: int,
+    threads: int,
 ) -> FoldExplanation:
     """`held` are some of the fold's test rows, `y` is their target, and `combiner` is the one that the run fitted."""
 
@@ -75,7 +79,7 @@ def explain_fold(
         return combiner.scorer.score(y, found, combiner.decide(found) if found.ndim == 2 else None)
 
     with warnings.catch_warnings(action="ignore"):
-        fitted = fold.fitted(threads)
+        fitted = (fold := FoldMembers(rows, split, pipelines)).fitted(threads)
         # All shuffles of a column go through in one batch, since a call costs more than a row.
         copies, order = take(fold.rows.load(), np.tile(held, SHUFFLES)), orders(len(held), seed).ravel()
         intact, worse = score(answers(copies)[: len(held)]), 1 if combiner.scorer.metric in LOSSES else -1
@@ -92,10 +96,12 @@ def explain_fold(
     return FoldExplanation(intact, {name: float(worse * loss) + 0.0 for name, loss in losses.items()}, own)
 
 
-def shortlist(fold: FoldMembers, classify: bool, most: int, threads: int) -> tuple[list[str], str]:
+def shortlist(
+    delivered: Delivered, split: Split, pipelines: dict[str, Blueprint], classify: bool, most: int, threads: int
+) -> tuple[list[str], str]:
     """The columns most worth shuffling, and how they were picked."""
     with warnings.catch_warnings(action="ignore"):
-        rows, y = fold.some_training_rows()
+        rows, y = (fold := FoldMembers(delivered, split, pipelines)).some_training_rows()
         if isinstance(rows, dict):
             alone = {
                 name: explained_share(values, y, classify) if kind_of(values) in ("number", "category") else 1.0

@@ -33,7 +33,7 @@ class RunLog:
                     )
                 return _record((found[0], run.scores_as_json(), *found[2:]), content)
             number, before = database.execute(f"SELECT max(number), recipe {of_table}", key[:2]).fetchone()
-            change = change or (", ".join(run.recipe.changes_from(_recipe(before))) if before else "first run")
+            change = change or (", ".join(run.recipe.changes_from(from_stored(before))) if before else "first run")
             run = replace(run, number=(number or 0) + 1, target=target, change=change, time=time.time())
             row = (*key, place, run.number, run.scores_as_json(), change, "", False, run.time)
             database.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
@@ -46,6 +46,11 @@ class RunLog:
         )
         with self.history.transaction() as database:
             return [_record(row, content) for row in database.execute(query, (content, place, target))]
+
+    def has_split(self, content: str, target: str, split: str) -> bool:
+        query = "SELECT 1 FROM runs WHERE content = ? AND target = ? AND instr(scores, ?)"
+        with self.history.transaction() as database:
+            return bool(database.execute(query, (content, target, split)).fetchone())
 
     def mark(self, content: str, target: str, recipe: Recipe, name: str, starred: bool) -> None:
         with self.history.transaction() as database:
@@ -62,18 +67,18 @@ class RunLog:
             found = database.execute(
                 "SELECT recipe, baseline FROM editing WHERE place = ? AND target = ?", (place, target)
             ).fetchone()
-        return Editing(_recipe(found[0]), _recipe(found[1]) if found[1] else None) if found else None
+        return Editing(from_stored(found[0]), from_stored(found[1]) if found[1] else None) if found else None
 
 
 def as_stored(recipe: Recipe) -> str:
     return json.dumps(recipe.to_document(), sort_keys=True)
 
 
-def _recipe(stored: str) -> Recipe:
+def from_stored(stored: str) -> Recipe:
     return Recipe().with_document(json.loads(stored))
 
 
 def _record(row: tuple[Any, ...], content: str) -> RunRecord:
     recipe, scores, number, target, change, name, starred, when, its_content = row
     marks = {"name": name, "starred": bool(starred), "time": when, "current": its_content == content}
-    return RunRecord(_recipe(recipe), **json.loads(scores), number=number, target=target, change=change, **marks)
+    return RunRecord(from_stored(recipe), **json.loads(scores), number=number, target=target, change=change, **marks)

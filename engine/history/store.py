@@ -23,6 +23,7 @@ _MIGRATIONS = (
             content TEXT, target TEXT, recipe TEXT, place BLOB, number INTEGER, scores TEXT, change TEXT,
             name TEXT, starred INTEGER, time REAL, UNIQUE (content, target, recipe))""",
     ),
+    ("CREATE TABLE glimpses (split TEXT, recipe TEXT, UNIQUE (split, recipe))",),
 )
 
 

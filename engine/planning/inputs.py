@@ -16,7 +16,7 @@ from engine.planning.plan import Stage
 from engine.planning.problem import Problem
 from engine.protocol import Finding
 from engine.recipe import Recipe
-from engine.steps.columns import Columns, kind_of, level_counts, take
+from engine.steps.columns import Columns, kind_of, level_counts
 
 _NEEDS_FEATURE = {"date": "dates", "text": "text"}
 
@@ -25,6 +25,7 @@ _NEEDS_FEATURE = {"date": "dates", "text": "text"}
 class Inputs:
     values: Any  # the rows being cross-validated, after `row_stages`: columns, or a sparse matrix
     key: str
+    numbers: Columns = field(default_factory=dict)  # the problem's, of which `values` may hold some as they are
     names: tuple[str, ...] = ()  # the table's columns that are read
     row_stages: tuple[Stage, ...] = ()
     fold_stages: tuple[Stage, ...] = ()  # from the first formula that learns from rows
@@ -59,7 +60,9 @@ def select_inputs(problem: Problem, recipe: Recipe) -> Inputs:
     if spare := [name for name in dict.fromkeys([*made.sources, *made.made]) if name not in wanted]:
         stages.append(Stage("drop", make(".features.Drop", names=spare)))
     shared = [stage.name for stage in stages].index("formulas") if made.learns else None
-    values = _after(stages[:shared], take({name: table.values[name] for name in made.sources}, problem.rows))
+    numbers = problem.numbers
+    read = {name: numbers[name] if name in numbers else table.values[name][problem.rows] for name in made.sources}
+    values = _after(stages[:shared], read)
     # Learned on all these rows, this shows only what kind of columns come out; the folds learn again.
     outcome = _after(stages[shared:], values) if made.learns else values
     if "date" in map(kind_of, outcome.values()):
@@ -72,6 +75,7 @@ def select_inputs(problem: Problem, recipe: Recipe) -> Inputs:
     return Inputs(
         values=values if made.learns else outcome,
         key=digest(table.key, problem.rows_key, made.sources, stages[:shared]),
+        numbers=numbers,
         names=tuple(made.sources),
         row_stages=tuple(stages[:shared]),
         fold_stages=tuple(stages[shared:]) if made.learns else (),

@@ -9,7 +9,7 @@ from engine.catalog.ensembles import ENSEMBLE
 from engine.catalog.entry import Entry, Facts, Setting
 from engine.catalog.features import FEATURES
 from engine.catalog.models import MODELS
-from engine.catalog.preparation import ENCODE, SCALE, TARGET_TRANSFORM
+from engine.catalog.preparation import ENCODE, IMPUTE, SCALE, TARGET_TRANSFORM
 from engine.catalog.reducers import REDUCER
 from engine.catalog.rows import RESAMPLE
 from engine.errors import InputError
@@ -22,6 +22,7 @@ from engine.protocol import Finding
 from engine.recipe import Member, Recipe
 
 _MOST_DENSE_INDICATORS = 500
+_SECONDS_TO_BEGIN, _SECONDS_PER_CELL = 0.008, 1e-8
 
 
 def applicable(option: Setting, entry: Entry, facts: Facts) -> Entry:
@@ -34,6 +35,8 @@ class MemberResolver:
     def __init__(self, member: Member, recipe: Recipe, problem: Problem, inputs: Inputs) -> None:
         self.name, self.recipe, self.inputs = str(member), recipe, inputs
         self.facts = problem.facts
+        self.seconds: dict[str, float] = {}  # these two by part
+        self.memory: dict[str, float] = {}
         self.findings = [found for found in inputs.findings if not (found.code == "likely_group" and recipe["group"])]
         self.model = applicable(MODELS, MODELS.entry(member.model), self.facts)
         self.reducer, self.resample, self.ensemble = map(self._chosen, (REDUCER, RESAMPLE, ENSEMBLE))
@@ -63,7 +66,9 @@ class MemberResolver:
         row_stages = self.inputs.row_stages
         if others := sorted(parsed - set(self.inputs.names)):
             row_stages = (Stage("own_columns", make(".features.Drop", names=others)), *row_stages)
-        return MemberPlan(self.name, row_stages, (*stages, Stage("model", learner)), full_size)
+        self.seconds["preparation"] = _SECONDS_TO_BEGIN + _SECONDS_PER_CELL * self.facts.cells
+        fold_stages, memory = (*stages, Stage("model", learner)), sum(self.memory.values())
+        return MemberPlan(self.name, row_stages, fold_stages, full_size, dict(sorted(self.seconds.items())), memory)
 
     def _chosen(self, option: Setting) -> Entry:
         return applicable(option, self.recipe.entry(option), self.facts)
@@ -81,9 +86,12 @@ class MemberResolver:
         built = entry.build(facts, **self.recipe.parameters(entry))
         if isinstance(built, Blueprint):
             self._require_memory(copies * entry.memory(facts, built.arguments), entry.name)
+            if seconds := copies * entry.seconds(facts, built.arguments):
+                self.seconds[entry.name] = seconds
         return built
 
     def _require_memory(self, needed: float, what: str) -> None:
+        self.memory[what] = needed
         if needed > 1e8:  # asking the system is not free
             require_memory(2 * needed, f"On {self.facts.rows:,} rows and {self.facts.columns:,} columns, {what}")
 
@@ -120,12 +128,17 @@ class MemberResolver:
 
     def _preparation(self, model: Blueprint) -> Iterator[Stage]:
         yield from self._features(before_impute=True)
+        if self.inputs.with_gaps:
+            self._build(self.recipe.entry(IMPUTE))  # for its cost
         yield from imputation_stages(self.recipe, self.facts, self.inputs, "gaps" in self.abilities, self.findings)
         yield from self._features(before_impute=False)
         to_matrix = list(self._to_matrix(holds_back=model.arguments.get("patience", 0) > 0))
         if "judged" in self.reducer.traits:
             reducer = self._build(self.reducer)
-            judge = self._model(replace(self.facts, rows=min(self.facts.rows, reducer.arguments["rows"])))
+            whole, rows = self.seconds.get(self.model.name, 0), min(self.facts.rows, reducer.arguments["rows"])
+            judge = self._model(replace(self.facts, rows=rows))
+            self.seconds[self.reducer.name] = len(self.inputs.kinds) * self.seconds.get(self.model.name, 0)
+            self.seconds[self.model.name] = whole
             stages = {stage.name: stage.blueprint for stage in to_matrix}
             pipeline = chain(**stages, model=self._learner(judge).with_(log_target=self.log_target))
             yield Stage("reduce", reducer.with_(judge=pipeline))
@@ -189,7 +202,7 @@ class MemberResolver:
         """About how many columns the matrix will have."""
         if self.facts.sparse:
             return self.facts.columns
-        wide = self._most_levels if not self.encoder else self.facts.classes if self.facts.classes > 2 else 1
+        wide = self._most_levels if not self.encoder else self.facts.outputs
         levels = (
             1 if self.native or count == 2 else count if count <= self._most_levels else wide
             for count in self.inputs.levels.values()

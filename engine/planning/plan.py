@@ -1,9 +1,9 @@
 """A resolved recipe, and the one way in which it becomes scikit-learn objects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from engine.blueprint import Blueprint, chain, make
+from engine.blueprint import THREADS, Blueprint, chain, make
 from engine.protocol import Finding
 
 
@@ -26,6 +26,12 @@ class MemberPlan:
     row_stages: tuple[Stage, ...]  # treat each row by itself, so they run once for all folds
     fold_stages: tuple[Stage, ...]  # learn from rows; the last is the model
     full_size: int | None = None  # its trees or members, if it can answer from the first so many
+    seconds: dict[str, float] = field(default_factory=dict)  # the catalog's guess for a fold, by costly part
+    memory: float = 0
+
+    @property
+    def uses_threads(self) -> bool:
+        return any(THREADS in part.arguments.values() for part in self.fold_stages[-1].blueprint.parts())
 
     @property
     def pipeline(self) -> Blueprint:

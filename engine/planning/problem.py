@@ -1,7 +1,7 @@
 """The rows, the target and the folds: all that runs must share to be compared."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -56,6 +56,27 @@ class Problem:
     def key(self) -> str:
         """Equal for runs that are scored on the same rows in the same folds."""
         return digest(self.rows_key, self.target.positive, *(test.tobytes() for _, test in self.folds))
+
+    @functools.cached_property
+    def numbers(self) -> Columns:
+        """Of `rows`: the bulk of a table, which all recipes share."""
+        names = [name for name in names_of(self.table.values, "number") if name != self.target.description["name"]]
+        return take({name: self.table.values[name] for name in names}, self.rows)
+
+    def sampled(self, count: int) -> "Problem":
+        """So many of its rows, in two of its folds."""
+        kept = np.sort(np.random.default_rng(0).choice(len(self.rows), count, replace=False))
+        places = np.full(len(self.rows), -1)
+        places[kept] = np.arange(count)
+        folds = [tuple(places[side][places[side] >= 0] for side in fold) for fold in self.repeats[0][-2:]]
+        return replace(
+            self,
+            rows=self.rows[kept],
+            y=self.y[kept],
+            ties=take(self.ties, kept),
+            repeats=[[(train, test) for train, test in folds]],
+            facts=replace(self.facts, rows=count),
+        )
 
     def as_bits(self, rows: np.ndarray) -> int:
         """Some of the table's rows, as a number with one bit for each row of the source."""

@@ -39,6 +39,7 @@ class Progress:
     done: int = 0
     total: int = 0
     partial: Any = None  # the answer so far
+    seconds_left: float = 0.0  # roughly, where that is known
 
 
 @dataclass(frozen=True)

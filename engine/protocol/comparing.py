@@ -9,7 +9,7 @@ from engine.protocol.base import Experiment, Request
 class CorrectScore(Request):
     """Answered with the `Correction` for the history's runs on this experiment's rows and folds."""
 
-    handler = "engine.runtime.handlers.comparing:correct_score"
+    handler = "engine.runtime.handlers.correction:correct_score"
     experiment: Experiment
     metric: str = ""  # by default, the experiment's
 
@@ -20,13 +20,13 @@ class Correction:
     best_run: int | None = None
     best_score: float | None = None
     corrected_score: float | None = None  # what to expect of the best on new rows
-    corrected_over: int = 0  # how many runs it covers
+    corrected_over: int = 0  # how many runs it covers, with the scores that looking ahead showed
 
 
 @dataclass(frozen=True)
 class SaveTable(Request):
     """Writes CSV that a spreadsheet can safely open."""
 
-    handler = "engine.runtime.handlers.comparing:save_table"
+    handler = "engine.runtime.handlers.listings:save_table"
     path: str
     rows: list[dict[str, object]]

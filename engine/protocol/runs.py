@@ -106,6 +106,8 @@ class Report:
     warnings: list[Finding]
     seconds: float
     holdout_rows: int
+    first_fit_seconds: float = 0.0  # of the first member's model alone, in the first fold
+    estimate: bool = False  # whether this is from a sample, while the run itself goes on
     classes: list[Any] = field(default_factory=list)
     positive: Any = None
     confusion: Counts = field(default_factory=list)

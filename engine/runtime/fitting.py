@@ -7,10 +7,11 @@ import numpy as np
 from engine.data.table import Table
 from engine.digest import digest
 from engine.planning.derived import about
+from engine.runtime.members import Members
 from engine.runtime.results import Results
-from engine.runtime.scheduler import Task
-from engine.runtime.tasks import Stored, fit_combiner, fit_member
-from engine.runtime.validation import THREADED_CELLS, together, with_stored
+from engine.runtime.rows import Rows
+from engine.runtime.scheduler import Task, together
+from engine.runtime.tasks import fit_combiner, fit_member
 from engine.runtime.workspace import Workspace
 from engine.steps.columns import take
 from engine.steps.model import trainable
@@ -34,15 +35,25 @@ async def fitted_pipeline(
         return take(columns, kept), y[kept], take(rules.ties(columns), kept)
 
     training = await workspace.aside(training_rows)
-    stored = Stored(
-        workspace.cache, digest("whole", table.key, plan.parse, plan.target, plan.folding["rules"], rows.tobytes())
+    whole = Rows(digest("whole", table.key, plan.parse, plan.target, plan.folding["rules"], rows.tobytes()), training)
+    threaded, growth = (
+        Members(workspace, results.problem, plan, results.inputs).worth_threads,
+        len(y) / len(results.problem.y),
     )
-    threaded = len(y) * results.problem.facts.columns > THREADED_CELLS
-    tasks = [
-        Task(digest(stored.key, own.pipeline), own.name, fit_member, (stored, own.pipeline), threaded)
+    members = await together(
+        workspace.scheduler.result(
+            Task(
+                digest(whole.key, own.pipeline),
+                own.name,
+                fit_member,
+                (own.pipeline,),
+                whole,
+                threaded(own),
+                memory=growth * own.memory,
+            )
+        )
         for own in plan.members
-    ]
-    members = await together(with_stored(workspace, task, stored.key, training) for task in tasks)
+    )
     kept = results.kept(range(len(results.problem.repeats[0])))
     pipeline["model"].adopt(members, await workspace.aside(fit_combiner, plan.combiner, kept))
     return pipeline, len(training[1])

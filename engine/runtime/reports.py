@@ -88,6 +88,7 @@ def report(results: Results) -> Report:
         ],
         seconds=time.perf_counter() - results.started,
         holdout_rows=len(problem.holdout),
+        first_fit_seconds=results.members[done[0]][0].details["fit_seconds"],
         classes=labels,
         positive=labels[problem.target.positive] if problem.facts.task == "binary" else None,
         confusion=confusion(kept.y, kept.answers, kept.called).tolist() if labels else [],

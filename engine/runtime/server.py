@@ -7,6 +7,7 @@ import pickle
 import pkgutil
 import signal
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from typing import IO, Any
@@ -15,15 +16,16 @@ from engine.errors import LabError
 from engine.folders import home_folder
 from engine.limits import SUGGEST_SAMPLE
 from engine.protocol import Cancel, Event, Failed, Finished, Request
+from engine.runtime.cluster import Cluster
 from engine.runtime.workers import Workers
 from engine.runtime.workspace import Workspace
 
 _SECONDS_TO_END = 1.0
-_TRIM_AFTER_SECONDS = 5.0
+_TRIM_AFTER_SECONDS = 1.0
 
 
 class Server:
-    def __init__(self, requests: IO[bytes], events: IO[bytes], workers: Workers) -> None:
+    def __init__(self, requests: IO[bytes], events: IO[bytes], workers: Workers | Cluster) -> None:
         self._requests, self._events, self._workers = requests, events, workers
         self._answering: dict[int, asyncio.Task[None]] = {}
         self._trimming: asyncio.Task[None] | None = None
@@ -80,11 +82,14 @@ class Server:
             self._send(ticket, Failed(LabError(message)))
 
     async def _keep_trimming(self) -> None:
-        """While there is work, and once after it."""
+        """While there is work, and once after it. A large cache is slow to list, and is trimmed less often."""
+        pause = _TRIM_AFTER_SECONDS
         while True:
             busy = bool(self._answering)
-            await asyncio.sleep(_TRIM_AFTER_SECONDS)
+            await asyncio.sleep(pause)
+            started = time.perf_counter()
             await asyncio.to_thread(self._workspace.cache.trim)
+            pause = max(_TRIM_AFTER_SECONDS, 50 * (time.perf_counter() - started))
             if not busy and not self._answering:
                 return
 

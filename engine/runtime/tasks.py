@@ -5,18 +5,18 @@ import itertools
 import pickle
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.blueprint import Blueprint
-from engine.digest import digest
-from engine.errors import LabError
+from engine.digest import code_version, digest
 from engine.planning.plan import Stage
 from engine.planning.splits import Split
 from engine.runtime.cache import Cache
+from engine.runtime.rows import Delivered
 from engine.steps.columns import take
 from engine.steps.folds import fit_pipeline, splits_rows
 from engine.steps.reduce import size_of
@@ -26,24 +26,7 @@ from engine.steps.step import Step
 _MOST_KEPT_BYTES = 2**26
 _TRAINING_ROWS_SCORED = 2000
 _ROWS_PROJECTED = 800
-
-
-class RowsEvicted(LabError):
-    """The engine puts the rows back and asks again."""
-
-
-@dataclass(frozen=True)
-class Stored:
-    """A value that reaches workers through the cache, once, instead of with every task."""
-
-    cache: Cache
-    key: str
-
-    @functools.lru_cache(maxsize=3)  # noqa: B019 - equal references share the value, which is the point
-    def load(self) -> Any:
-        if (value := self.cache.get(self.key)) is None:
-            raise RowsEvicted(f"The cache {self.cache.folder} is being emptied while the lab needs it.")
-        return value
+_FEWEST_CODES_KEPT = 20_000  # fewer are encoded sooner than a file is written
 
 
 @dataclass(frozen=True)
@@ -52,6 +35,7 @@ class FoldAnswers:
     training: tuple[np.ndarray, np.ndarray] | None  # with several sizes: the same for some training rows, and their y
     columns: int
     seconds: float
+    threads: int
     details: dict[str, Any]
 
 
@@ -80,7 +64,7 @@ def stage_keys(rows_key: str, split: Split, stages: Sequence[Stage]) -> list[str
 
 
 def fit_fold(
-    rows: Stored, split: Split, stages: Sequence[Stage], sizes: Sequence[int | None], threads: int
+    rows: Delivered, split: Split, stages: Sequence[Stage], sizes: Sequence[int | None], threads: int
 ) -> FoldAnswers:
     start = time.perf_counter()
     with warnings.catch_warnings(action="ignore"):
@@ -99,14 +83,14 @@ def fit_fold(
         details |= {"after": size_of(training), "model_bytes": len(pickle.dumps(learner)) - len(pickle.dumps(Step()))}
         if details.get("projects"):
             details["projection"] = testing[projected_rows(len(split.test)), :2]
-    return FoldAnswers(staged, on_training, training.shape[1], time.perf_counter() - start, details)
+    return FoldAnswers(staged, on_training, training.shape[1], time.perf_counter() - start, threads, details)
 
 
 def projected_rows(count: int) -> slice:
     return slice(None, None, count // _ROWS_PROJECTED + 1)
 
 
-def _prepared(rows: Stored, split: Split, stages: Sequence[Stage], keys: list[str]) -> Prepared:
+def _prepared(rows: Delivered, split: Split, stages: Sequence[Stage], keys: list[str]) -> Prepared:
     """The split's training and test rows after these stages, from the latest one that the cache holds."""
     if not stages:
         return Prepared(take(rows.load(), split.train), take(rows.load(), split.test), {})
@@ -114,6 +98,7 @@ def _prepared(rows: Stored, split: Split, stages: Sequence[Stage], keys: list[st
         return kept
     training, testing, details = _prepared(rows, split, stages[:-1], keys[:-1])
     step, start = stages[-1].blueprint.create(), time.perf_counter()
+    step.remember = functools.partial(remembered, rows.cache, split)
     training = step.fit_transform(training, split.y, *[split.ties] * splits_rows(step))
     if hasattr(step, "details"):
         details = details | step.details() | {"reducer_seconds": time.perf_counter() - start}
@@ -123,7 +108,18 @@ def _prepared(rows: Stored, split: Split, stages: Sequence[Stage], keys: list[st
     return result
 
 
-def fit_member(rows: Stored, pipeline: Blueprint, threads: int) -> Any:
+def remembered(cache: Cache, split: Split, settings: Any, column: Any, make: Callable[[], Any]) -> Any:
+    """What a step makes of one column is kept, so a change to the others does not make it again."""
+    if isinstance(column, list):
+        content = pickle.dumps(column)
+    elif len(column) >= _FEWEST_CODES_KEPT:
+        content = column.tobytes()
+    else:
+        return make()
+    return cache.get_or_make(digest(code_version(), split.key, settings, content), make)
+
+
+def fit_member(rows: Delivered, pipeline: Blueprint, threads: int) -> Any:
     with warnings.catch_warnings(action="ignore"):
         fitted = fit_pipeline(pipeline.create(threads), *rows.load())
     if hasattr(fitted[-1].model_, "n_jobs"):  # starting threads takes a forest longer than predicting a row

@@ -1,94 +1,43 @@
 """Cross-validates a recipe, reporting as each fold ends."""
 
 import asyncio
+import statistics
 import time
-from collections.abc import Awaitable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from engine.digest import digest
-from engine.planning.inputs import Inputs
-from engine.planning.plan import Plan
-from engine.planning.problem import Problem
 from engine.planning.splits import Split
 from engine.protocol import Experiment, Progress, Tell
+from engine.recipe import Recipe
+from engine.runtime.members import Members
 from engine.runtime.reports import report
 from engine.runtime.results import Results
-from engine.runtime.scheduler import Task
-from engine.runtime.tasks import FoldAnswers, RowsEvicted, Stored, decide_fold, fit_fold, stage_keys
+from engine.runtime.scheduler import Task, together
+from engine.runtime.tasks import FoldAnswers, decide_fold
 from engine.runtime.workspace import Workspace
-
-T = TypeVar("T")
-
-# Below this many cells, a second thread costs more than it saves.
-THREADED_CELLS = 200_000
 
 
 async def cross_validate(
-    workspace: Workspace, experiment: Experiment, tell: Tell | None = None, by_size: bool = False, family: int = 0
+    workspace: Workspace, experiment: Experiment, tell: Tell | None = None, family: Any = None
 ) -> Results:
     """Whatever the cache holds is not fitted again, so this is also the way to a finished run's answers."""
     started = time.perf_counter()
     if tell:
         tell(Progress(f"reading {experiment.source.name}"))
-    problem, plan, inputs = await workspace.aside(workspace.plan, experiment, by_size)
+    return await validated(await Members.of(workspace, experiment, family=family), experiment.recipe, started, tell)
+
+
+async def validated(members: Members, recipe: Recipe, started: float, tell: Tell | None = None) -> Results:
+    workspace, problem = members.workspace, members.problem
     await workspace.aside(workspace.note_use, problem)
-    results = Results(experiment.recipe, problem, plan, inputs, started)
-    await _CrossValidation(Members(workspace, problem, plan, inputs, family), results, tell).run()
+    results = Results(recipe, problem, members.plan, members.inputs, started)
+    await _CrossValidation(members, results, tell).run()
+    for at, member in enumerate(members.plan.members):
+        seconds = statistics.median(fold[at].seconds * fold[at].threads for fold in results.members.values())
+        workspace.costs.learn(problem.rows_key, member, seconds)
     return results
-
-
-async def together(work: Iterable[Awaitable[T]]) -> list[T]:
-    """All results in order. The first failure cancels the rest."""
-    futures = list(map(asyncio.ensure_future, work))
-    try:
-        return await asyncio.gather(*futures)
-    finally:
-        for future in futures:
-            future.cancel()
-
-
-async def with_stored(workspace: Workspace, task: Task, key: str, value: Any) -> Any:
-    """The result of a task that loads `Stored(cache, key)`."""
-    if (found := workspace.scheduler.known(task)) is not None:
-        return found
-    try:
-        workspace.cache.ensure(key, value)
-        return await workspace.scheduler.result(task)
-    except RowsEvicted:
-        workspace.cache.put(key, value)
-        return await workspace.scheduler.result(task)
-
-
-class Members:
-    """Fits a plan's members on any split of the rows being cross-validated."""
-
-    def __init__(
-        self, workspace: Workspace, problem: Problem, plan: Plan, inputs: list[Inputs], family: int = 0
-    ) -> None:
-        self.workspace, self.problem, self.plan, self.inputs = workspace, problem, plan, inputs
-        self.family = family or id(self)  # tasks of one family do not take turns with each other
-
-    def task(self, at: int, split: Split) -> Task:
-        member, rows, facts = (
-            self.plan.members[at],
-            Stored(self.workspace.cache, self.inputs[at].key),
-            self.problem.facts,
-        )
-        stages = [stage for stage in member.fold_stages if not stage.idle]
-        key = digest(stage_keys(rows.key, split, stages)[-1], self.plan.sizes)
-        return Task(
-            key,
-            member.name,
-            fit_fold,
-            (rows, split, stages, self.plan.sizes),
-            facts.rows * facts.columns > THREADED_CELLS,
-            self.family,
-        )
-
-    async def one(self, at: int, split: Split) -> FoldAnswers:
-        return await with_stored(self.workspace, self.task(at, split), self.inputs[at].key, self.inputs[at].values)
 
 
 class _CrossValidation:
@@ -97,6 +46,7 @@ class _CrossValidation:
         self.problem, self.plan = members.problem, members.plan
         self.learns = self.plan.combiner.create().learns
         self.fits = self.fitted = 0
+        self.began, self.expected = time.perf_counter(), members.seconds() if tell else 0.0
         self.telling: asyncio.TimerHandle | None = None
 
     async def run(self) -> None:
@@ -174,4 +124,7 @@ class _CrossValidation:
 
     def _tell(self, tell: Tell) -> None:
         self.telling = None
-        tell(Progress("fitting", self.fitted, self.fits, report(self.results) if self.results.decisions else None))
+        elapsed, folds, done = time.perf_counter() - self.began, len(self.outer), len(self.results.members)
+        expected = elapsed * folds / done if done >= self.members.workspace.scheduler.workers.jobs else self.expected
+        so_far = report(self.results) if self.results.decisions else None
+        tell(Progress("fitting", self.fitted, self.fits, so_far, max(0, expected - elapsed)))

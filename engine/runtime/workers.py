@@ -3,13 +3,17 @@
 import contextlib
 import functools
 import multiprocessing
-import multiprocessing.forkserver
 import os
 import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
+
+from engine.limits import memory_available
+from engine.runtime.cache import Cache
+from engine.runtime.fork_server import start_fork_server
+from engine.runtime.rows import Rows, Stored
 
 MOST_JOBS = 8  # by default, since hosts are shared
 _NICENESS = 5
@@ -19,7 +23,6 @@ class Workers:
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
         self._context = multiprocessing.get_context("forkserver")
-        self._context.set_forkserver_preload(["engine.runtime.preload"])
         self._pool: Any = None
         self._starting = threading.Lock()
 
@@ -30,8 +33,7 @@ class Workers:
         return self._jobs or min(MOST_JOBS, cpu_count())
 
     def warm_up(self) -> None:
-        """Returns at once; the fork server imports the libraries meanwhile."""
-        multiprocessing.forkserver.ensure_running()
+        start_fork_server()
 
     def start(self) -> None:
         """Waits for the workers. A pool that has broken is replaced."""
@@ -40,6 +42,7 @@ class Workers:
         with self._starting:
             if self._pool is None or not self._pool.active:
                 self.stop()
+                start_fork_server()
                 pebble.CONSTS.sleep_unit = 0.02  # how long a cancelled task may run on
                 pool = pebble.ProcessPool(self.jobs, initializer=_begin_work, context=self._context)
                 assert pool.active  # asking starts it
@@ -49,9 +52,15 @@ class Workers:
     def ready(self) -> bool:
         return self._pool is not None and self._pool.active
 
-    def submit(self, function: Callable[..., Any], *arguments: Any, **named: Any) -> Future[Any]:
+    def memory(self) -> float:
+        return memory_available()
+
+    def deliver(self, rows: Rows, cache: Cache) -> Any:
+        return Stored.of(rows, cache)
+
+    def submit(self, function: Callable[..., Any], rows: list[Any], arguments: tuple[Any, ...], threads: int) -> Future:
         """Cancelling the future kills the worker, if the task has begun."""
-        return self._pool.schedule(function, arguments, named)
+        return self._pool.schedule(function, (*rows, *arguments), {"threads": threads})
 
     def stop(self) -> None:
         if pool := self._pool:

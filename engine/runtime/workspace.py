@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.data.identity import fingerprint, table_key
 from engine.digest import digest
-from engine.folders import cache_folder, home_folder
+from engine.folders import cache_cap, cache_folder, home_folder
+from engine.history.glimpses import Glimpses
 from engine.history.holdouts import Holdouts
 from engine.history.runs import RunLog
 from engine.history.searches import Searches
@@ -18,6 +19,9 @@ from engine.protocol import Experiment, Finding, Report, TableSummary
 from engine.protocol.history import RunRecord
 from engine.recipe import Recipe
 from engine.runtime.cache import Cache
+from engine.runtime.cluster import Cluster
+from engine.runtime.costs import Costs
+from engine.runtime.recent import Recent
 from engine.runtime.scheduler import Scheduler
 from engine.runtime.workers import Workers
 from engine.source import Source
@@ -32,29 +36,18 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class _Recent(dict[Any, Any]):
-    def __init__(self, most: int) -> None:
-        self.most = most
-
-    def get_or_make(self, key: Any, make: Callable[[], T]) -> T:
-        self[key] = self.pop(key) if key in self else make()
-        if len(self) > self.most:
-            del self[next(iter(self))]
-        return self[key]
-
-
 class Workspace:
     """Its plain methods take time, and belong on the one thread behind `aside`."""
 
-    def __init__(self, workers: Workers) -> None:
-        self.cache = Cache(cache_folder())
+    def __init__(self, workers: Workers | Cluster) -> None:
+        self.cache = Cache(cache_folder(), cache_cap())
         self.history = History(home_folder())
         self.runs, self.holdouts = RunLog(self.history), Holdouts(self.history)
-        self.searches = Searches(self.history)
-        self.scheduler = Scheduler(workers, self.cache)
+        self.searches, self.glimpses = Searches(self.history), Glimpses(self.history)
+        self.scheduler, self.costs = Scheduler(workers, self.cache), Costs(self.cache)
         self._thread = ThreadPoolExecutor(1)
         self._fingerprint = functools.lru_cache(maxsize=256)(fingerprint)
-        self._tables, self._problems, self._inputs = _Recent(2), _Recent(4), _Recent(4)
+        self._tables, self._problems, self._inputs = Recent(2), Recent(4), Recent(6)
         self._noted: set[str] = set()
 
     async def aside(self, function: Callable[..., T], *arguments: Any) -> T:
@@ -88,13 +81,22 @@ class Workspace:
             )
             self._noted.add(problem.rows_key)
 
+    def key_of(self, what: Any, experiment: Experiment) -> str:
+        """For an answer that follows from an experiment and `what` alone."""
+        table = table_key(self._fingerprint(experiment.source), experiment.recipe)
+        return digest(what, table, experiment.target, experiment.recipe)
+
+    def has_run_on(self, experiment: Experiment, split: str) -> bool:
+        """Only then is a cached answer about this history's holdout, and the use of its rows noted."""
+        return self.runs.has_split(self._fingerprint(experiment.source), experiment.target, split)
+
     def summary(self, source: Source, recipe: Recipe) -> TableSummary:
-        key = digest("summary", table_key(self._fingerprint(source), recipe))
-        if (summary := self.cache.get(key)) is None:
+        def summarized() -> TableSummary:
             from engine.data.summary import summarize
 
-            self.cache.offer(key, summary := summarize(self.table(source, recipe)))
-        return summary
+            return summarize(self.table(source, recipe))
+
+        return self.cache.get_or_make(digest("summary", table_key(self._fingerprint(source), recipe)), summarized)
 
     def table(self, source: Source, recipe: Recipe) -> "Table":
         from engine.data.loading import load_table
@@ -103,12 +105,10 @@ class Workspace:
         key = table_key(content, recipe)
 
         def read() -> "Table":
-            if (table := self.cache.get(key)) is None:
-                source.require_unchanged()
-                self.cache.offer(key, table := load_table(source, recipe, content))
-            return table
+            source.require_unchanged()
+            return load_table(source, recipe, content)
 
-        return self._tables.get_or_make(key, read)
+        return self._tables.get_or_make(key, lambda: self.cache.get_or_make(key, read))
 
     def problem(self, experiment: Experiment) -> "Problem":
         from engine.planning.problem import pose, posing_of
@@ -125,13 +125,15 @@ class Workspace:
         return self._problems.get_or_make((table.key, target, posing_of(recipe)), posed)
 
     def plan(self, experiment: Experiment, by_size: bool = False) -> tuple["Problem", "Plan", list["Inputs"]]:
+        problem = self.problem(experiment)
+        return problem, *self.resolved(experiment.recipe, problem, by_size)
+
+    def resolved(self, recipe: Recipe, problem: "Problem", by_size: bool = False) -> tuple["Plan", list["Inputs"]]:
         from engine.planning.inputs import select_inputs, selection_of
         from engine.planning.resolve import resolve
-
-        problem = self.problem(experiment)
 
         def inputs_for(recipe: Recipe) -> "Inputs":
             key = (problem.table.key, problem.rows_key, selection_of(recipe))
             return self._inputs.get_or_make(key, lambda: select_inputs(problem, recipe))
 
-        return problem, *resolve(experiment.recipe, problem, inputs_for, by_size)
+        return resolve(recipe, problem, inputs_for, by_size)

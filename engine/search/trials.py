@@ -7,12 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from engine.errors import LabError
 from engine.protocol import Experiment, Progress, Tell
 from engine.recipe import Member
-from engine.runtime.results import Results
+from engine.runtime.members import Members
+from engine.runtime.results import OutOfFold, Results
+from engine.runtime.scheduler import together
 from engine.runtime.tasks import FoldAnswers
-from engine.runtime.validation import Members, cross_validate, together
+from engine.runtime.validation import cross_validate
 from engine.runtime.workspace import Workspace
 from engine.search.pool import Finished, Pool
 from engine.search.portfolio import Settings, portfolio, quick_start, toggles, variation
@@ -23,6 +27,7 @@ _MOST_TRIED = 1000
 _CHEAP, _COSTLY = 0.04, 0.15  # shares of the budget
 # The count comes from four fifths of a fold's rows, and the export is fitted on all rows.
 _MORE_TREES = 1.3
+_CLEAR = 0.1  # the share of the variance that a quick member leaves
 _TREES = ("n_estimators", "iterations")
 
 
@@ -33,7 +38,6 @@ class Trials:
         self.workspace, self.experiment, self.space = workspace, experiment, space
         self.started, self.deadline, self.tell = started, deadline, tell
         self.pool, self.begun = Pool(), asyncio.Event()
-        self.jobs = workspace.scheduler.workers.jobs
         self.users_own: Results | None = None
         self._in_portfolio = True
         self._seen: set[Member] = set()
@@ -44,9 +48,10 @@ class Trials:
         recipe = self.space.recipe
         problem, _, inputs = await self.workspace.aside(self.workspace.plan, self.experiment)
         self.traits = await self.workspace.aside(Traits.of, problem, inputs[0])
-        self.folds = len(problem.folds)
+        await self.workspace.scheduler.start_workers()
+        self.folds, self.jobs = len(problem.folds), self.workspace.scheduler.workers.jobs
         first = self.space.member(quick_start(self.traits)) or recipe["models"][0]
-        await self._finish(first)
+        self.traits = replace(self.traits, clear=_is_clear((await self._finish(first)).kept))
         await together([self._run_users_own(), self._explore()])
 
     async def _run_users_own(self) -> None:
@@ -147,13 +152,12 @@ class Trials:
 
     async def _is_cached(self, member: Member) -> bool:
         members = await self._members(member)
-        return self.workspace.scheduler.known(members.task(0, members.problem.splits[-1])) is not None
+        return not members.seconds()
 
     async def _members(self, member: Member) -> Members:
-        planned = await self.workspace.aside(
-            self.workspace.plan, replace(self.experiment, recipe=self.space.alone(member))
+        return await Members.of(
+            self.workspace, replace(self.experiment, recipe=self.space.alone(member)), family=id(self)
         )
-        return Members(self.workspace, *planned, family=id(self))
 
     async def _finish(self, member: Member) -> Finished:
         results = await cross_validate(
@@ -183,6 +187,12 @@ class Trials:
     @property
     def _left(self) -> float:
         return self.deadline - time.time()
+
+
+def _is_clear(kept: OutOfFold) -> bool:
+    """By squared error, which serves numbers and probabilities alike."""
+    truth = kept.y if kept.answers.ndim == 1 else kept.y[:, None] == np.arange(kept.answers.shape[1])
+    return bool(np.mean((kept.answers - truth) ** 2) < _CLEAR * np.mean(np.var(truth, axis=0)))
 
 
 def _with_trees_counted(member: Member, trees: int | None, experiment: Experiment) -> Member | None:

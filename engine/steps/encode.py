@@ -1,5 +1,6 @@
 """From categories to numbers."""
 
+import functools
 from typing import Any, Self
 
 import numpy as np
@@ -46,11 +47,17 @@ class Encode(Portable):
         # A table has one row for each level, and a last one for levels never seen.
         if self.method == "target" and codes:
             targets = (y[:, None] == np.arange(self.classes == 2, self.classes)) if self.classes else y[:, None]
-            self.tables_ = {name: _target_means(codes[name], len(self.levels_[name]), targets) for name in codes}
-            folds = self._inner_folds(y, ties)
-            return _with(
-                columns, {name: _cross_fitted(codes[name], len(self.levels_[name]), targets, folds) for name in codes}
-            )
+            folds = functools.cache(lambda: self._inner_folds(y, ties))
+
+            def encoded(name: str) -> tuple[np.ndarray, np.ndarray]:
+                own = codes[name], len(self.levels_[name]), targets
+                return self.remember(
+                    self.get_params(), own[0], lambda: (_target_means(*own), _cross_fitted(*own, folds()))
+                )
+
+            made = {name: encoded(name) for name in codes}
+            self.tables_ = {name: table for name, (table, _) in made.items()}
+            return _with(columns, {name: values for name, (_, values) in made.items()})
         shares = {name: np.append(np.bincount(codes[name]) / len(y), 0) for name in codes}
         ranks = {name: np.r_[0.0 : len(levels), -1] for name, levels in self.levels_.items()}
         self.tables_ = {

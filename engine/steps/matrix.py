@@ -29,22 +29,38 @@ class Matrix(Step):
         self.sparse = sparse
 
     def learn(self, columns: Columns, y: Any) -> None:
+        self._learn(columns)
+
+    def fit_transform(self, columns: Columns, y: Any = None) -> Any:
+        self.fitted_ = True
+        return self._assembled(columns, self._learn(columns))
+
+    def transform(self, columns: Columns) -> Any:
+        return self._assembled(columns, [words.transform(_texts(columns[name])) for name, words in self.words_.items()])
+
+    def _learn(self, columns: Columns) -> list[Any]:
+        """Returns the counts of the words, since finding them is most of the work."""
         self.numbers_ = names_of(columns, "number")
         self.levels_ = {}
         for name in names_of(columns, "category"):
             levels = seen_levels(columns[name], None if self.native else self.max_levels)
             # One indicator says all there is about two levels.
             self.levels_[name] = {list(levels)[1]: 0} if len(levels) == 2 and not self.native else levels
-        self.words_ = {}
+        self.words_, counts = {}, []
         for name in names_of(columns, "text") if self.words is not None else ():
             with contextlib.suppress(ValueError):  # no word is common enough to count
-                self.words_[name] = clone(self.words).fit(_texts(columns[name]))
+                self.words_[name], own = self._fitted_words(_texts(columns[name]))
+                counts.append(own)
+        return counts
 
-    def transform(self, columns: Columns) -> Any:
+    def _fitted_words(self, texts: list[str]) -> tuple[Any, Any]:
+        words = clone(self.words)
+        return self.remember(words.get_params(), texts, lambda: (words, words.fit_transform(texts).sorted_indices()))
+
+    def _assembled(self, columns: Columns, counts: list[Any]) -> Any:
         codes = {name: positions(columns[name], levels) for name, levels in self.levels_.items()}
         widths = [1 if self.native else len(levels) for levels in self.levels_.values()]
         starts = np.cumsum([len(self.numbers_), *widths])
-        counts = [words.transform(_texts(columns[name])) for name, words in self.words_.items()]
         if self.sparse:
             numbers = scipy.sparse.csr_matrix(block(columns, self.numbers_))
             return scipy.sparse.hstack([numbers, *map(_indicators, codes.values(), widths), *counts], format="csr")

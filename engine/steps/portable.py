@@ -9,6 +9,7 @@ import graphlib
 import hashlib
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,10 @@ found = getattr(sys.modules[f"{package}.{wanted[0]}"], wanted[1])
 
 
 class Portable(BaseEstimator):
+    def remember(self, settings: Any, column: Any, make: Callable[[], Any]) -> Any:
+        """For costly work on one column. In the lab's folds, a cache takes this method's place."""
+        return make()
+
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return object.__new__, (_ClassFromSource(type(self)),), self.__getstate__()
 

@@ -1,6 +1,8 @@
 """The one widget that draws with plotext."""
 
+import importlib
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -58,9 +60,16 @@ class Plot(Widget, can_focus=True):
         self.show(chart)
 
     def render(self) -> Text:
+        if self.chart.series and "plotext" not in sys.modules:  # the other panes need not wait for its import
+            self.call_after_refresh(self._import_and_draw)
+            return Text()
         if self._drawn[0] != (self.chart, self.size):
             self._drawn = ((self.chart, self.size), draw(self.chart, self.size.width, self.size.height))
         return self._drawn[1]
+
+    def _import_and_draw(self) -> None:
+        importlib.import_module("plotext")
+        self.refresh()
 
 
 def draw(chart: Chart, width: int, height: int) -> Text:
@@ -69,7 +78,7 @@ def draw(chart: Chart, width: int, height: int) -> Text:
         return Text(chart.empty, style="dim")
     if width < 16 or height < 4:
         return Text("Too small to draw; z zooms.", style="dim")
-    import plotext  # a tenth of a second that the first frame does not need
+    import plotext
 
     figure = plotext.figure
     plotext.terminal.limit(False, False)

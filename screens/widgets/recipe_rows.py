@@ -1,6 +1,8 @@
 """The recipe as rows that the arrow keys change. The rows follow from the catalog."""
 
+import contextlib
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from typing import Any
 
 from rich.text import Text
@@ -13,7 +15,7 @@ from engine.catalog.ensembles import ENSEMBLE
 from engine.catalog.entry import Entry, Facts, Setting, wrong_task
 from engine.catalog.features import FEATURES, FORMULA
 from engine.catalog.values import AnyOf, as_text
-from engine.errors import counted
+from engine.errors import InputError, counted
 from engine.recipe import Member, Recipe
 from screens.keys import UP_AND_DOWN
 
@@ -33,7 +35,7 @@ FORMULAS = Row(help="Enter: new columns, as expressions over the others.")
 MORE = Row(help="Enter: weights, size, groups, time, rows, columns to drop, the seed, and how the file is read.")
 
 
-def _rows() -> list[Row]:
+def all_rows() -> list[Row]:
     rows = []
     for option in catalog.OPTIONS:
         if option.label:
@@ -80,7 +82,7 @@ class RecipeRows(OptionList):
         text: str
 
     def __init__(self, recipe: Recipe) -> None:
-        self.rows = _rows()
+        self.rows = all_rows()
         self.recipe = recipe
         self.facts: Facts | None = None
         self.row = self.rows[0]
@@ -160,10 +162,32 @@ class RecipeRows(OptionList):
         elif not (on and self._why_not(toggle)):
             self._edit(switched(self.recipe, option, toggle.name, on))
 
-    def _edit(self, recipe: Recipe) -> None:
+    def neighbours(self) -> dict[str, Recipe]:
+        """The recipes that lie a key or two from the cursor, the nearest first, by the words for each."""
+        option, toggle, found = self.row.option, self.row.toggle, {}
+        if option and toggle:
+            at = option.entries.index(toggle)
+            for entry in sorted(option.entries, key=lambda entry: abs(option.entries.index(entry) - at - 0.1)):
+                if (on := self._is_on(option, entry)) or not self._why_not(entry):
+                    with contextlib.suppress(InputError):  # the last model cannot go
+                        found[f"{'without' if on else 'with'} {entry.name}"] = switched(
+                            self.recipe, option, entry.name, not on
+                        )
+        elif option:
+            right, left = (
+                [(arrow, value) for value in self._beyond(option, way)] for arrow, way in (("→", 1), ("←", -1))
+            )
+            for arrow, value in filter(None, chain.from_iterable(zip_longest(right, left))):
+                found[f"{arrow} {as_text(value)}"] = self.recipe.with_({option.key: value})
+        return {words: self._settled(recipe) for words, recipe in found.items()}
+
+    def _settled(self, recipe: Recipe) -> Recipe:
         if recipe["models"] != self.recipe["models"] or "weighted" not in recipe.entry(ENSEMBLE).traits:
-            recipe = recipe.with_({"weights": ()})  # they were meant for another vote
-        if recipe != self.recipe:
+            return recipe.with_({"weights": ()})  # they were meant for another vote
+        return recipe
+
+    def _edit(self, recipe: Recipe) -> None:
+        if (recipe := self._settled(recipe)) != self.recipe:
             self.show(recipe, self.facts)
             self.post_message(self.Edited(self.row))
 
@@ -177,6 +201,8 @@ class RecipeRows(OptionList):
         return [name for name in choices[choices.index(value) + 1 :] if not self._why_not(option.entry(name))]
 
     def _why_not(self, entry: Entry) -> str:
+        if "single" in entry.traits and len(self.recipe["models"]) > 1:
+            return "it takes one model"
         return entry.why_not(self.facts) if self.facts else ""
 
     def _barred(self, row: Row) -> str:

@@ -48,12 +48,14 @@ class User:
 @pytest.fixture
 def launch(engine):
     with sqlite3.connect(engine.folder / "history.sqlite") as history, contextlib.suppress(sqlite3.OperationalError):
-        history.executescript("DELETE FROM runs; DELETE FROM editing; DELETE FROM looks; DELETE FROM used_rows")
+        history.executescript(
+            "DELETE FROM runs; DELETE FROM editing; DELETE FROM looks; DELETE FROM used_rows; DELETE FROM glimpses"
+        )
 
     @contextlib.asynccontextmanager
-    async def launched(data=None, target="y", size=(80, 24), **settings):
+    async def launched(data=None, target="y", size=(80, 24), look_ahead=False, **settings):
         source = None if data is None else engine.source(data)
-        app = LabApp(Bridge(engine.client, engine), source, target, Recipe().with_(settings))
+        app = LabApp(Bridge(engine.client, engine, look_ahead), source, target, Recipe().with_(settings))
         async with app.run_test(size=size) as pilot:
             user = User(pilot)
             await user.wait()

@@ -1,6 +1,7 @@
 """The Lab screen's verdicts, and what opens from it."""
 
 import random
+import re
 
 import pytest
 
@@ -138,3 +139,16 @@ async def test_random_keys_leave_each_result_under_its_own_recipe(launch, engine
             assert run.score == pytest.approx(
                 engine.run(table_for("binary"), **dict(run.recipe.chosen) | {"holdout": run.recipe["holdout"]}).score
             )
+
+
+async def test_values_beside_the_cursor_show_their_change_until_that_is_switched_off(launch, engine, table_for):
+    async with launch(table_for("binary"), models="linear", look_ahead=True) as user:
+        await user.go_to("reducer")
+        await user.wait()
+        assert len(user.app.screen.session.runs) == 1
+        before, after = (
+            engine.run(table_for("binary"), models="linear", holdout=0.15, reducer=own) for own in ("none", "pca")
+        )
+        assert re.search(rf"→ pca +. {re.escape(f'{after.score - before.score:+.4f}')}", user.sees)
+        await user.press("A")
+        assert re.search("→ pca +│", user.sees)

@@ -1,5 +1,6 @@
 """Boosted trees."""
 
+from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
@@ -27,6 +28,8 @@ def _lightgbm(facts: Facts, early_stopping: int, extra_trees: str, **chosen: Any
         num_leaves=by_size(facts, 8, 15, 31, 63),
         min_child_samples=max(2, min(20, facts.rows // 25)),
     )
+    # On such a table, one thread that sums by rows beats two that sum by columns. With more, its sums would vary.
+    by_rows = facts.rows < 50_000 and facts.columns <= 200
     model = for_task(
         facts,
         "lightgbm.LGBM",
@@ -37,9 +40,8 @@ def _lightgbm(facts: Facts, early_stopping: int, extra_trees: str, **chosen: Any
         extra_trees=extra_trees == "yes",
         importance_type="gain",
         deterministic=True,
-        force_col_wise=True,
         random_state=facts.seed,
-        n_jobs=THREADS,
+        **({"force_row_wise": True, "n_jobs": 1} if by_rows else {"force_col_wise": True, "n_jobs": THREADS}),
         verbose=-1,
     )
     return make(".boosters.LightGBM", model=model, patience=early_stopping)
@@ -52,7 +54,7 @@ def _catboost(facts: Facts, early_stopping: int, **chosen: Any) -> Blueprint:
         learning_rate=by_size(facts, 0.06, 0.1, 0.12, 0.15)
         if facts.regression
         else by_size(facts, 0.08, 0.14, 0.14, 0.15),
-        depth=by_size(facts, 5, 5, 6, 7),
+        depth=by_size(facts, 5 if facts.regression else 4, 5, 6, 7),
         border_count=128 if facts.regression else by_size(facts, 64, 64, 128, 128),
         rsm=min(1.0, 500 / facts.columns),
     )
@@ -78,6 +80,13 @@ def _xgboost(facts: Facts, early_stopping: int, **chosen: Any) -> Blueprint:
         facts, "xgboost.XGB", **parameters, enable_categorical=True, random_state=facts.seed, n_jobs=THREADS
     )
     return make(".boosters.XGBoost", model=model, patience=early_stopping)
+
+
+def _seconds(trees: str, per_tree: float, per_row: float) -> Callable[[Facts, dict[str, Any]], float]:
+    """A column adds about a tenth to the cost of a row."""
+    return lambda facts, built: (
+        built["model"].arguments[trees] * facts.outputs * (per_tree + per_row * (facts.rows + facts.cells / 10))
+    )
 
 
 def _common(
@@ -119,6 +128,7 @@ LIGHTGBM = Entry(
     ),
     traits=_TRAITS,
     modules=("lightgbm", "engine.steps.boosters"),
+    seconds=_seconds("n_estimators", 1e-4, 1.3e-8),
 )
 
 CATBOOST = Entry(
@@ -140,6 +150,7 @@ CATBOOST = Entry(
     ),
     traits=_TRAITS,
     modules=("catboost",),
+    seconds=_seconds("iterations", 5e-4, 2e-8),
     memory=lambda facts, built: (
         2 ** built["model"].arguments["depth"] * facts.columns * 200 * max(1, facts.classes) * (not facts.sparse)
     ),
@@ -157,5 +168,6 @@ XGBOOST = Entry(
     objection=lambda facts: (
         "" if find_spec("xgboost") else "it is not installed (the lab's extra named xgboost brings it)"
     ),
+    seconds=_seconds("n_estimators", 2e-4, 1.6e-8),
     traits=_TRAITS,
 )

@@ -65,6 +65,7 @@ LINEAR = Entry(
     (_looseness("linear.C"),),
     modules=("sklearn.linear_model",),
     memory=lambda facts, built: 200 * facts.columns * max(1, facts.classes),
+    seconds=lambda facts, built: 3e-8 * facts.cells * facts.outputs,
 )
 
 SVM = Entry(
@@ -77,6 +78,7 @@ SVM = Entry(
     ),
     modules=("sklearn.svm",),
     memory=lambda facts, built: 3 * 8 * _LANDMARKS * facts.rows,
+    seconds=lambda facts, built: 2e-8 * facts.rows**2 if facts.rows <= EXACT_KERNEL_ROWS else 2e-5 * facts.rows,
 )
 
 KNN = Entry(
@@ -91,6 +93,7 @@ KNN = Entry(
         "its time grows with the square of the rows; try sample=200000" if facts.rows > 200_000 else ""
     ),
     memory=lambda facts, built: 4 * facts.rows * built["n_neighbors"],
+    seconds=lambda facts, built: facts.rows * (3e-10 * facts.rows + 8e-12 * facts.cells),
 )
 
 MLP = Entry(
@@ -113,6 +116,7 @@ MLP = Entry(
         ),
     ),
     memory=lambda facts, built: 4 * facts.columns * built["layers"][0] + 8 * facts.rows * max(built["layers"]),
+    seconds=lambda facts, built: 1e-10 * built["epochs"] * (60 * facts.rows + facts.cells) * sum(built["layers"]),
 )
 
 NAIVE_BAYES = Entry(

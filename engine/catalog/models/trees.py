@@ -36,6 +36,12 @@ def _bytes_of_nodes(facts: Facts, built: dict[str, Any]) -> float:
     return built.get("n_estimators", 1) * nodes * (64 + 8 * max(1, facts.classes))
 
 
+def _seconds(facts: Facts, built: dict[str, Any]) -> float:
+    share, columns = built.get("max_features", 1), facts.cells / facts.rows
+    tried = columns**0.5 if share == "sqrt" else share * columns
+    return built.get("n_estimators", 1) * (8e-4 + 1.5e-7 * facts.rows * built.get("max_samples", 1) * (2 + tried))
+
+
 def _tree(facts: Facts, **chosen: Any) -> Blueprint:
     parameters = settled(
         chosen, max_depth=by_size(facts, 5, 8, 12, 16), min_samples_leaf=max(1, min(20, facts.rows // 100))
@@ -52,6 +58,7 @@ FOREST, EXTRA_TREES = (
         traits=traits("tree", *more),
         modules=("sklearn.ensemble",),
         memory=_bytes_of_nodes,
+        seconds=_seconds,
     )
     for name, stem, help, *more in (
         ("forest", "RandomForest", "A random forest: the average of many deep trees."),
@@ -69,4 +76,5 @@ TREE = Entry(
     ),
     traits=traits("tree"),
     memory=_bytes_of_nodes,
+    seconds=_seconds,
 )

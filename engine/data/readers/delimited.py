@@ -8,8 +8,6 @@ from collections import Counter
 from collections.abc import Collection
 from typing import IO, Any
 
-from clevercsv import Detector
-
 from engine.data.readers.layout import FOOTER_ROWS, HEAD_ROWS, Row, filled, find_layout, footer_length
 from engine.data.readers.lines import Lines, split_lines
 from engine.data.readers.rows import Rows
@@ -81,6 +79,10 @@ def _separator(lines: list[str], expected: Collection[str]) -> str:
     spaced = not set(sample) & set(_SEPARATORS) and len({len(line.split()) for line in [first, *rest]}) == 1
     if spaced and rest and " " in first and not all(map(math.isnan, to_numbers(rest[-1].split()))):
         return " "
+    if not set(sample) & set(_SEPARATORS) - {","}:
+        return ","
+    from clevercsv import Detector  # its import takes longer than reading most tables
+
     dialect = Detector().detect(sample.replace("\0", ""), delimiters=list(_SEPARATORS))
     return (dialect and dialect.delimiter) or ","
 

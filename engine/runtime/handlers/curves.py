@@ -19,9 +19,11 @@ from engine.protocol.curves import (
     TraceCurves,
     TraceLearning,
 )
+from engine.runtime.members import Members
 from engine.runtime.reports import mean
 from engine.runtime.results import OutOfFold, Results
-from engine.runtime.validation import Members, cross_validate, together
+from engine.runtime.scheduler import together
+from engine.runtime.validation import cross_validate
 from engine.runtime.workspace import Workspace
 from engine.steps.metrics import Scorer, confusion, confusions_at
 

@@ -9,14 +9,16 @@ import numpy as np
 from engine.digest import digest
 from engine.explaining.shuffling import SHUFFLES
 from engine.explaining.slices import worst_slices
-from engine.explaining.tasks import FoldExplanation, FoldMembers, explain_fold, shortlist
+from engine.explaining.tasks import FoldExplanation, explain_fold, shortlist
 from engine.exploring.sheet import some_of, sparse_name, sparse_position
+from engine.planning.splits import Split
 from engine.protocol import Progress, Tell
 from engine.protocol.explaining import Explain, Explanation, Importance, OwnImportances, Slices
+from engine.runtime.members import Members
 from engine.runtime.results import OutOfFold, Results
-from engine.runtime.scheduler import Task
-from engine.runtime.tasks import Stored
-from engine.runtime.validation import THREADED_CELLS, cross_validate, together, with_stored
+from engine.runtime.rows import Rows
+from engine.runtime.scheduler import Task, together
+from engine.runtime.validation import cross_validate
 from engine.runtime.workspace import Workspace
 from engine.steps.columns import take
 
@@ -29,27 +31,26 @@ async def explain(workspace: Workspace, request: Explain, tell: Tell) -> Explana
     results = await cross_validate(workspace, request.experiment)
     problem, formulas = results.problem, _formulas(results)
     rows, sources = await workspace.aside(_raw_rows, results)
-    stored = Stored(workspace.cache, digest("raw", problem.table.key, problem.rows_key, sources))
+    raw = Rows(digest("raw", problem.table.key, problem.rows_key, sources), rows)
     pipelines = {member.name: member.pipeline for member in results.plan.members}
-    count = min(_MOST_FOLDS, len(problem.repeats[0]))
-    folds = [FoldMembers(stored, split, pipelines) for split in problem.splits[:count]]
+    folds = problem.splits[: min(_MOST_FOLDS, len(problem.repeats[0]))]
+    members = Members(workspace, problem, results.plan, results.inputs)
 
-    async def in_worker(key: str, function: Callable[..., Any], *arguments: Any) -> Any:
-        threaded = problem.facts.rows * problem.facts.columns > THREADED_CELLS
-        task = Task(key, "the explanation", function, arguments, threaded, family=id(results))
-        return await with_stored(workspace, task, stored.key, rows)
+    async def in_worker(about: Any, function: Callable[..., Any], fold: Split, *arguments: Any) -> Any:
+        key, each = digest(about, raw.key, fold.key, pipelines), results.plan.members
+        needs = any(map(members.worth_threads, each)), members.family, max(own.memory for own in each)
+        task = Task(key, "the explanation", function, (fold, pipelines, *arguments), raw, *needs)
+        return await workspace.scheduler.result(task)
 
     names, chosen_by = sources, ""
     of_columns = len({*sources, *formulas})
     if len(sources) > _MOST_COLUMNS:
         tell(Progress("choosing the columns to shuffle"))
-        names, chosen_by = await in_worker(
-            digest("shortlist", folds[0].key), shortlist, folds[0], bool(problem.facts.classes), _MOST_COLUMNS
-        )
+        names, chosen_by = await in_worker("shortlist", shortlist, folds[0], bool(problem.facts.classes), _MOST_COLUMNS)
     names = list(dict.fromkeys([*names, *formulas]))
     slices = await workspace.aside(_slices, results, names)
     most = max(_FEWEST_ROWS, min(_MOST_ROWS, _PREDICTIONS // (SHUFFLES * len(names))))
-    held = [_spread_over(fold.split.test, problem.y, most) for fold in folds]
+    held = [_spread_over(fold.test, problem.y, most) for fold in folds]
     done: dict[int, FoldExplanation] = {}
 
     def so_far() -> Explanation:
@@ -72,8 +73,8 @@ async def explain(workspace: Workspace, request: Explain, tell: Tell) -> Explana
         combiner, seed = results.decisions[at].combiner, problem.facts.seed + at
         # A combiner follows from its blueprint and from the members' answers on the run's splits.
         taught_by = (results.plan.combiner, results.plan.nested, [split.key for split in problem.splits])
-        key = digest("explained", folds[at].key, taught_by, held[at].tobytes(), names, seed)
-        done[at] = await in_worker(key, explain_fold, folds[at], combiner, held[at], problem.y[held[at]], names, seed)
+        about = digest("explained", taught_by, held[at].tobytes(), names, seed)
+        done[at] = await in_worker(about, explain_fold, folds[at], combiner, held[at], problem.y[held[at]], names, seed)
         tell(Progress("shuffling", len(done), len(folds), so_far()))
 
     tell(Progress("shuffling", 0, len(folds), so_far()))

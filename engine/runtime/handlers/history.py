@@ -1,6 +1,7 @@
 """Requests to the history."""
 
 from engine.protocol import Tell
+from engine.protocol.ahead import NoteGlimpses
 from engine.protocol.history import Editing, ListRuns, LoadEditing, MarkRun, RunRecord, SaveEditing
 from engine.runtime.workspace import Workspace
 
@@ -23,3 +24,7 @@ async def save_editing(workspace: Workspace, request: SaveEditing, tell: Tell) -
 
 async def load_editing(workspace: Workspace, request: LoadEditing, tell: Tell) -> Editing | None:
     return await workspace.aside(lambda: workspace.runs.editing(workspace.identify(request.source)[1], request.target))
+
+
+async def note_glimpses(workspace: Workspace, request: NoteGlimpses, tell: Tell) -> None:
+    await workspace.aside(workspace.glimpses.note, request.split, request.recipes)

@@ -8,7 +8,8 @@ from engine.exploring.pages import cell_texts
 from engine.protocol import Tell
 from engine.protocol.mistakes import CompareRows, ErrorRange, ListMistakes, Mistakes, RowChanges
 from engine.runtime.results import OutOfFold
-from engine.runtime.validation import cross_validate, together
+from engine.runtime.scheduler import together
+from engine.runtime.validation import cross_validate
 from engine.runtime.workspace import Workspace
 from engine.steps.metrics import confusion
 

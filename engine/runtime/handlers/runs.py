@@ -1,14 +1,15 @@
-"""Requests that cross-validate."""
+"""Requests that cross-validate. Those that were answered before are answered without importing a model library."""
 
+import pkgutil
+import time
 from dataclasses import replace
 
 from engine.catalog.entry import Facts
-from engine.errors import InputError, LabError
+from engine.errors import LabError
 from engine.protocol import Describe, Experiment, Progress, Report, Run, Tell
 from engine.protocol.history import RunRecord
 from engine.protocol.sweeps import Comparison, Sweep
-from engine.runtime.reports import record, report
-from engine.runtime.validation import Members, cross_validate, together
+from engine.runtime.scheduler import together
 from engine.runtime.workspace import Workspace
 
 
@@ -17,25 +18,35 @@ async def describe(workspace: Workspace, request: Describe, tell: Tell) -> Facts
 
 
 async def run(workspace: Workspace, request: Run, tell: Tell) -> Report:
-    found = report(await cross_validate(workspace, request.experiment, tell, request.by_size))
+    experiment = request.experiment
+    found = await _report(workspace, experiment, tell, request.by_size)
     if found.reduction:
-        before = await workspace.aside(_seconds_without_reducer, workspace, request.experiment)
-        found = replace(found, reduction=replace(found.reduction, fit_seconds=(before, found.reduction.fit_seconds[1])))
-    return (
-        await workspace.aside(workspace.recorded, request.experiment, found, request.change)
-        if request.recorded
-        else found
-    )
+        # Only if that has been run: it may be the very fit that the reducer is there to avoid.
+        without = replace(experiment, recipe=experiment.recipe.with_({"reducer": "none"}))
+        before = await workspace.aside(known_report, workspace, without)
+        seconds = before.first_fit_seconds if before else None, found.first_fit_seconds
+        found = replace(found, reduction=replace(found.reduction, fit_seconds=seconds))
+    return await workspace.aside(workspace.recorded, experiment, found, request.change) if request.recorded else found
 
 
-def _seconds_without_reducer(workspace: Workspace, experiment: Experiment) -> float | None:
-    """Only if that has been fitted: it may be the very fit that the reducer is there to avoid."""
-    try:
-        problem, plan, inputs = workspace.plan(replace(experiment, recipe=experiment.recipe.with_({"reducer": "none"})))
-    except InputError:
-        return None
-    answers = workspace.scheduler.known(Members(workspace, problem, plan, inputs).task(0, problem.splits[0]))
-    return answers and answers.details["fit_seconds"]
+def known_report(workspace: Workspace, experiment: Experiment, by_size: bool = False) -> Report | None:
+    found = workspace.cache.get(workspace.key_of(("report", by_size), experiment))
+    return found if found and workspace.has_run_on(experiment, found.record.split) else None
+
+
+async def _report(
+    workspace: Workspace, experiment: Experiment, tell: Tell | None = None, by_size: bool = False
+) -> Report:
+    started = time.perf_counter()
+    if not (found := await workspace.aside(known_report, workspace, experiment, by_size)):
+        workspace.scheduler.workers.warm_up()
+        if tell:
+            tell(Progress(f"reading {experiment.source.name}"))
+        reported = await workspace.aside(pkgutil.resolve_name, "engine.runtime.running:reported")
+        found = await reported(workspace, experiment, tell, by_size)
+        workspace.cache.offer(workspace.key_of(("report", by_size), experiment), found)
+    assert found
+    return replace(found, seconds=time.perf_counter() - started)
 
 
 async def sweep(workspace: Workspace, request: Sweep, tell: Tell) -> Comparison:
@@ -46,20 +57,14 @@ async def sweep(workspace: Workspace, request: Sweep, tell: Tell) -> Comparison:
         variant = request.variants[at]
         experiment = replace(request.experiment, recipe=variant.recipe)
         try:
-            found = record(await cross_validate(workspace, experiment))
+            found = await _report(workspace, experiment)
             change = "sweep: " + ", ".join(f"{key}={value}" for key, value in variant.values)
-            outcomes[at] = await workspace.aside(workspace.record, experiment, found, change)
+            outcomes[at] = await workspace.aside(workspace.record, experiment, found.record, change)
         except LabError as error:
             outcomes[at] = str(error)
             errors.append(error)
-        tell(
-            Progress(
-                "comparing",
-                len(outcomes) - outcomes.count(None),
-                len(outcomes),
-                Comparison(request.variants, tuple(outcomes)),
-            )
-        )
+        so_far = Comparison(request.variants, tuple(outcomes))
+        tell(Progress("comparing", len(outcomes) - outcomes.count(None), len(outcomes), so_far))
 
     tell(Progress("comparing", 0, len(outcomes)))
     await together(map(one, range(len(outcomes))))

@@ -99,7 +99,7 @@ def test_the_cache_can_be_deleted_or_damaged(engine, table_for, lab_home):
 
 
 def test_the_cache_evicts_what_was_used_longest_ago(tmp_path):
-    cache = Cache(tmp_path, cap=2500)
+    cache = Cache(tmp_path, cap=3000)
     for age, key in enumerate("abc"):
         cache.put(key, bytes(1000))
         os.utime(tmp_path / f"{key}.pickle", (age, age))
