@@ -5,10 +5,6 @@ python benchmarks/whatif.py DATA_FOLDER [--table NAME ...]
 
 import argparse
 import json
-import os
-import subprocess
-import sys
-import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -32,96 +28,106 @@ STEPS = {
     "stack of three": {"models": THREE, "ensemble": "stack"},
     "back to the first": {},
 }
+SETTINGS = {"holdout": 0, "impute": "median", "metric": "accuracy"}
+
+# The steps after the first: how often to undo, the row to go to, keys that only lead the way, and the key that asks.
+KEYS = [
+    (0, "impute", "", "l"),
+    (1, "reducer", "", "l"),
+    (0, "reducer", "", "l"),
+    (2, "catboost", "", "o"),
+    (0, "lightgbm", "", " "),
+    (0, "forest", "", "o"),
+    (1, "forest", "", " "),
+    (0, "ensemble", "\rjjjjj", "\r"),
+    (0, "ensemble", "r\x1b[F", "\r"),
+]
+READING_SECONDS = 3
 
 
 def in_the_lab(path, target, dropped):
     import lab
 
-    with lab.open(path, target=target, drop=dropped, holdout=0, impute="median", metric="accuracy", jobs=2) as bench:
+    with lab.open(path, target=target, drop=dropped, jobs=2, **SETTINGS) as bench:
         for step in STEPS.values():
             yield bench.run(**step).score
 
 
-def in_a_notebook(path, target, dropped):
-    """Library defaults, one pipeline from raw rows, and folds on two cores."""
-    import pandas as pd
-    from catboost import CatBoostClassifier
-    from lightgbm import LGBMClassifier
-    from sklearn import (
-        compose,
-        decomposition,
-        discriminant_analysis,
-        ensemble,
-        impute,
-        linear_model,
-        model_selection,
-        pipeline,
-        preprocessing,
-    )
+def in_a_notebook(path, target, dropped, presets=False):
+    from notebook import Notebook
 
-    rows = pd.read_csv(path).drop(columns=dropped)
-    y, _ = pd.factorize(rows.pop(target))
-    numbers = list(rows.select_dtypes("number"))
-    words = [name for name in rows if name not in numbers]
-    rows[words] = rows[words].astype(str).fillna("missing").astype(object)
-    models = {
-        "lightgbm": LGBMClassifier(n_jobs=1, verbose=-1),
-        "catboost": CatBoostClassifier(thread_count=1, verbose=0, allow_writing_files=False),
-        "forest": ensemble.RandomForestClassifier(random_state=0),
-    }
-    reducers = {"pca": decomposition.PCA(0.95), "lda": discriminant_analysis.LinearDiscriminantAnalysis()}
-    folds = model_selection.StratifiedKFold(5, shuffle=True, random_state=0)
-    for step in STEPS.values():
-        members = [(name, models[name]) for name in step.get("models", ["lightgbm"])]
-        last = {
-            None: members[0][1],
-            "vote": ensemble.VotingClassifier(members, voting="soft"),
-            "stack": ensemble.StackingClassifier(members, linear_model.LogisticRegression()),
-        }[step.get("ensemble")]
-        filled = pipeline.make_pipeline(
-            impute.SimpleImputer(strategy=step.get("impute", "median")), preprocessing.StandardScaler()
-        )
-        onehot = preprocessing.OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=25)
-        prepared = compose.make_column_transformer((filled, numbers), (onehot, words))
-        whole = pipeline.make_pipeline(prepared, reducers.get(step.get("reducer"), "passthrough"), last)
-        yield model_selection.cross_val_score(whole, rows, y, cv=folds, n_jobs=2).mean()
+    return map(Notebook(path, target, dropped, presets).accuracy, STEPS.values())
 
 
-SIDES = {"lab": in_the_lab, "notebook": in_a_notebook}
+SIDES = {"lab": in_the_lab, "notebook": in_a_notebook, "presets": lambda *table: in_a_notebook(*table, presets=True)}
+
+
+def in_the_terminal(path, target, dropped, *options):
+    """The seconds spent waiting in each step. The cursor goes to the next option when the reading begins."""
+    from measuring import RUN_ENDED, Terminal, empty_store
+
+    from screens.widgets.recipe_rows import all_rows
+
+    names = [row.toggle.name if row.toggle else row.option and row.option.key for row in all_rows()]
+    settings = [f"--set={key}={value}" for key, value in (SETTINGS | {"drop": ",".join(dropped)}).items()]
+    with empty_store(), Terminal("-m", "lab", path, "--target", target, "--jobs=2", *settings, *options) as terminal:
+        waits, at = [terminal.until(RUN_ENDED)], 0
+        for undos, row, leading, key in KEYS:
+            undoing = 0
+            for _ in range(undos):
+                undoing += terminal.press("u", RUN_ENDED)
+                terminal.watch(0.2)
+            moves, at = names.index(row) - at, names.index(row)
+            terminal.child.send("j" * moves + "k" * -moves + leading[:1])
+            terminal.watch(0.5)
+            terminal.child.send(leading[1:])
+            terminal.watch(READING_SECONDS - 0.5 - 0.2 * undos)
+            waits.append(undoing + terminal.press(key, rf"Run {len(waits) % 9 + 1} ·(?s:.*){RUN_ENDED}"))
+            terminal.watch(0.1)
+    return waits
 
 
 def timed(side, folder, table):
-    """Wall time of the whole process, and each step's accuracy."""
-    with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, __file__, folder, "--table", table, "--side", side]
-        environment = os.environ | {"LAB_HOME": home, "LAB_CACHE": home}
-        start = time.perf_counter()
-        output = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
-        return time.perf_counter() - start, json.loads(output)
+    """Wall time of the whole process, that of its steps after the first, and each step's accuracy."""
+    from measuring import empty_store, timed_process
+
+    with empty_store():
+        seconds, output = timed_process(__file__, folder, "--table", table, "--side", side)
+    scores, ends = zip(*json.loads(output), strict=True)
+    return seconds, ends[-1] - ends[0], scores
 
 
 def compare(folder, table):
-    (ours, our_scores), (theirs, their_scores) = (timed(side, folder, table) for side in SIDES)
+    (ours, _, our_scores), (theirs, their_steps, their_scores), (alike, _, _) = (
+        timed(side, folder, table) for side in SIDES
+    )
     gaps = [mine - other for mine, other in zip(our_scores, their_scores, strict=True)]
     print(f"\n{table:<20}{'lab':>8}{'notebook':>10}")
     for step, mine, other in zip(STEPS, our_scores, their_scores, strict=True):
         print(f"{step:<20}{mine:8.4f}{other:10.4f}")
-    print(f"{'seconds':<20}{ours:8.2f}{theirs:10.2f}")
-    print(
-        f"{theirs / ours:.1f} times faster; accuracy {sum(gaps) / len(gaps):+.4f} on average, {min(gaps):+.4f} at worst"
-    )
+    print(f"accuracy {sum(gaps) / len(gaps):+.4f} on average, {min(gaps):+.4f} at worst")
+    print(f"{ours:.2f} s against {theirs:.1f} s: {theirs / ours:.1f} times faster")
+    print(f"with the lab's model settings on both sides, against {alike:.1f} s: {alike / ours:.1f} times")
+    file, target, dropped = TABLES[table]
+    for options in ([], ["--no-look-ahead"]):
+        launch, *waits = in_the_terminal(Path(folder, file), target, dropped, *options)
+        print(
+            f"terminal {' '.join(options):<16}waiting {launch:.2f} + {sum(waits):.2f} s:",
+            f"{theirs / (launch + sum(waits)):.1f} times less; {their_steps / sum(waits):.0f} after the first result",
+        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
-    parser.add_argument("--table", nargs="+", choices=TABLES, default=["spaceship"])
-    parser.add_argument("--side", choices=SIDES, help="run one side, and print its scores")
+    parser.add_argument("--table", nargs="+", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--side", choices=SIDES, help="run one side, and print its scores and when each came")
     options = parser.parse_args()
     for name in options.table:
         if options.side:
             warnings.simplefilter("ignore")
             file, target, dropped = TABLES[name]
-            print(json.dumps(list(SIDES[options.side](Path(options.folder, file), target, dropped))))
+            scores = SIDES[options.side](Path(options.folder, file), target, dropped)
+            print(json.dumps([(score, time.perf_counter()) for score in scores]))
         else:
             compare(options.folder, name)
