@@ -1,25 +1,12 @@
-"""Starts the engine's process and talks to it over two pipes."""
+"""Asks the engine, and starts another if that one has died."""
 
-import contextlib
 import itertools
-import os
-import pickle
 import queue
-import signal
-import subprocess
-import sys
-import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, Self
 
-from engine.errors import LabError
-from engine.folders import home_folder
-from engine.protocol import Cancel, Event, Failed, Finished, Progress, Request
-
-_LOG_BYTES = 1_000_000
-# Workers get their threads from the scheduler; libraries must not take more by themselves.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+from engine.connection import Connection
+from engine.protocol import Event, Failed, Finished, Progress, Request
 
 
 class Client:
@@ -29,44 +16,23 @@ class Client:
     """
 
     def __init__(self, jobs: int | None = None, warm: bool = True, scheduler: str | None = None) -> None:
-        self.jobs, self.scheduler = jobs, scheduler
-        self.log = home_folder() / "engine.log"
-        engine_reads, we_write = os.pipe()
-        we_read, engine_writes = os.pipe()
-        self._requests, self._events = os.fdopen(we_write, "wb"), os.fdopen(we_read, "rb")
-        arguments = map(str, (engine_reads, engine_writes, jobs or 0, int(warm), scheduler or ""))
-        with self.log.open("wb" if self.log.exists() and self.log.stat().st_size > _LOG_BYTES else "ab") as log:
-            self._process = subprocess.Popen(
-                [sys.executable, "-m", "engine.runtime", *arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                pass_fds=(engine_reads, engine_writes),
-                cwd=Path(__file__).parent.parent,  # a folder of the user's named `engine` must not be imported
-                env=os.environ | _ONE_THREAD | _absolute_folders(),
-                process_group=0,  # Ctrl+C reaches only us, and the engine's family can be ended as one
-            )
-        self.pid = self._process.pid
-        os.close(engine_reads)
-        os.close(engine_writes)
+        self._arguments = (jobs or 0, int(warm), scheduler or "")
+        self._connection, self._closed = Connection(*self._arguments), False
         self._tickets = itertools.count()
-        self._listeners: dict[int, Callable[[Event], Any]] = {}
-        self._sending = threading.Lock()
-        self.stopped = False
-        threading.Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def pid(self) -> int:
+        return self._connection.pid
 
     def send(self, request: Request, listener: Callable[[Event], Any]) -> int:
         """Returns a ticket for `cancel`. The listener is called from another thread."""
-        ticket = next(self._tickets)
-        self._listeners[ticket] = listener
-        self._write(ticket, request)
-        if self.stopped:
-            self._fail_all()
+        if self._connection.stopped and not self._closed:
+            self._connection = Connection(*self._arguments)
+        self._connection.send(ticket := next(self._tickets), request, listener)
         return ticket
 
     def cancel(self, ticket: int) -> None:
-        if self._listeners.pop(ticket, None):
-            self._write(ticket, Cancel())
+        self._connection.cancel(ticket)
 
     def call(
         self,
@@ -97,45 +63,11 @@ class Client:
         return event.answer
 
     def close(self) -> None:
-        with self._sending, contextlib.suppress(OSError):
-            self._requests.close()
-        try:
-            self._process.wait(3)
-        except subprocess.TimeoutExpired:
-            os.killpg(self.pid, signal.SIGKILL)
-            self._process.wait()
+        self._closed = True
+        self._connection.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    def _write(self, ticket: int, request: Request) -> None:
-        # A closed pipe means that the engine has ended, which `_listen` reports.
-        with self._sending, contextlib.suppress(OSError, ValueError):
-            self._requests.write(pickle.dumps((ticket, request)))
-            self._requests.flush()
-
-    def _listen(self) -> None:
-        try:
-            with self._events, contextlib.suppress(EOFError, pickle.UnpicklingError):
-                while True:
-                    ticket, event = pickle.load(self._events)
-                    find = self._listeners.pop if isinstance(event, Finished | Failed) else self._listeners.get
-                    if listener := find(ticket, None):
-                        listener(event)
-        finally:
-            self.stopped = True
-            self._fail_all()
-
-    def _fail_all(self) -> None:
-        for ticket in list(self._listeners):
-            if listener := self._listeners.pop(ticket, None):
-                listener(Failed(LabError(f"The engine has stopped. Its log is {self.log}")))
-
-
-def _absolute_folders() -> dict[str, str]:
-    """The engine runs in another working folder."""
-    chosen = {name: os.environ[name] for name in ("LAB_HOME", "LAB_CACHE") if os.environ.get(name)}
-    return {name: str(Path(folder).expanduser().absolute()) for name, folder in chosen.items()}

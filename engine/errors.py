@@ -16,6 +16,10 @@ class InputError(LabError, ValueError):
     exit_status = 2
 
 
+class ProcessDied(LabError):
+    """A worker or the engine was killed. Another takes its place, so asking again may well succeed."""
+
+
 def listing(names: Iterable[object], most: int = 8) -> str:
     """The first few names, with a count of the rest."""
     texts = [str(name) for name in names]

@@ -1,18 +1,36 @@
 """Where the lab keeps its history, cache and logs."""
 
 import os
+import time
 from pathlib import Path
+from typing import IO
 
 import platformdirs
 
-from engine.errors import InputError, file_error
+from engine.errors import InputError, LabError, file_error
 
 _NAME = "model-lab"
+_LOG_BYTES = 1_000_000
 
 
 def home_folder() -> Path:
     """Holds the history and the logs."""
     return _private(os.environ.get("LAB_HOME") or platformdirs.user_data_dir(_NAME))
+
+
+def open_log(name: str) -> IO[bytes]:
+    path = home_folder() / f"{name}.log"
+    try:
+        return path.open("wb" if path.exists() and path.stat().st_size > _LOG_BYTES else "ab")
+    except OSError as error:
+        raise file_error("write to the lab's folder (LAB_HOME moves it)", path.parent, error) from None
+
+
+def unexpected(details: str) -> LabError:
+    """Puts the details into a log, and names that."""
+    with open_log("lab") as log:
+        log.write(f"{time.ctime()}\n{details}\n".encode(errors="backslashreplace"))
+    return LabError(f"The lab met an unexpected error. Finished runs are kept, and the details are in {log.name}")
 
 
 def cache_folder() -> Path:

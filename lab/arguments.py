@@ -1,7 +1,9 @@
 """The command line's grammar."""
 
 import argparse
+import os
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 from engine import catalog
@@ -10,7 +12,7 @@ from engine.catalog.values import as_text
 
 _DATA = f"a file, - for standard input, openml:NAME_OR_ID or sample:NAME ({', '.join(SAMPLES)})"
 
-_COMMANDS = {
+COMMANDS = {
     "inspect": "show how a file is read, and each column's kind",
     "run": "cross-validate one recipe, and export it",
     "compare": "run several values of an option, each against the first",
@@ -20,31 +22,64 @@ _COMMANDS = {
     "score": "measure a model on a labelled file",
 }
 
-_EXAMPLES = """examples:
-  lab sample:penguins
-  lab run train.csv --target Survived --set models=lightgbm,catboost --export model.joblib
-  lab predict model.joblib test.csv --keep PassengerId -o submission.csv"""
+_EXAMPLES = {
+    None: (
+        "lab sample:penguins",
+        "lab train.csv --target Survived",
+        "lab run train.csv --target Survived --export model.joblib",
+        "lab predict model.joblib test.csv -o predictions.csv",
+        'eval "$(lab --completion bash)"',
+    ),
+    "inspect": ("lab inspect train.csv", "lab inspect train.csv --set kinds.Pclass=category --json"),
+    "run": (
+        "lab run train.csv --target Survived --set models=lightgbm,catboost",
+        "lab run train.csv --target Survived --set reducer=pca --export model.joblib",
+    ),
+    "compare": (
+        "lab compare train.csv --target Survived --vary impute=median,mean",
+        "lab compare train.csv --target Survived --vary models=linear,linear+tree",
+    ),
+    "search": ("lab search train.csv --target Survived --seconds 30 --export model.joblib",),
+    "history": ("lab history train.csv",),
+    "predict": ("lab predict model.joblib test.csv --keep PassengerId -o submission.csv",),
+    "score": ("lab score model.joblib labelled.csv",),
+}
+_THEMES = ("dark", "light", "terminal")
+
+
+class _Print(argparse.Action):
+    """Prints what `const` makes of the option's value, and ends."""
+
+    def __call__(self, parser: argparse.ArgumentParser, namespace: Any, value: Any, option: Any = None) -> None:
+        print(self.const(value))
+        parser.exit()
 
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
-    command = words[0] if words and words[0] in _COMMANDS else None
-    parser = _parser(command)
+    if "_ARGCOMPLETE" in os.environ:
+        resolve_name("lab.completion:complete")()
+    command = words[0] if words and words[0] in COMMANDS else None
+    parser = parser_for(command)
     arguments = parser.parse_args(words[1:] if command else words)
     arguments.command = command or "terminal"
     return arguments
 
 
-def _parser(command: str | None) -> argparse.ArgumentParser:
-    commands = "\n".join(f"  lab {name:<9} {purpose}" for name, purpose in _COMMANDS.items())
+def parser_for(command: str | None, first: Sequence[str] = ()) -> argparse.ArgumentParser:
+    """`first` names words that come before the command's own."""
+    examples = "\n  ".join(("examples:", *_EXAMPLES[command]))
+    commands = "\n".join(f"  lab {name:<9} {purpose}" for name, purpose in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog=f"lab {command}" if command else "lab",
-        description=_COMMANDS[command]
+        description=COMMANDS[command]
         if command
         else f"Explore a table with machine learning.\n\ncommands:\n{commands}",
-        epilog=_keys() if command in ("run", "compare") else None if command else _EXAMPLES,
+        epilog=f"{_keys()}\n\n{examples}" if command in ("run", "compare") else examples,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
+    for name in first:
+        add(name)
     if command in ("predict", "score"):
         add("model", metavar="MODEL", help="a file that the lab exported; opening one runs its code")
     optional: dict[str, Any] = {} if command else {"nargs": "?"}
@@ -56,11 +91,38 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
     add("--jobs", metavar="N", type=_at_least_one, help="cores to use (default: those available, at most 8)")
     if command in (None, "run", "compare", "search"):
         add("--scheduler", metavar="ADDRESS", help="fit on the Dask cluster at this address")
-    if command is None:
-        add("--no-look-ahead", dest="look_ahead", action="store_false", help="fit nothing before it is chosen")
     if command not in (None, "predict"):
         add("--json", action="store_true", help="print one JSON document")
     match command:
+        case None:
+            add("--no-look-ahead", dest="look_ahead", action="store_false", help="fit nothing before it is chosen")
+            add(
+                "--theme",
+                type=_theme,
+                choices=_THEMES,
+                default=os.environ.get("LAB_THEME") or None,
+                help="default: $LAB_THEME, or dark",
+            )
+            add(
+                "--ascii",
+                action="store_true",
+                default=bool(os.environ.get("LAB_ASCII")),
+                help="draw with ASCII only, as $LAB_ASCII does",
+            )
+            add(
+                "--completion",
+                choices=("bash", "zsh", "fish"),
+                action=_Print,
+                const=lambda shell: resolve_name("lab.completion:script")(shell),
+                help="print a script that completes commands; see the examples",
+            )
+            add(
+                "--version",
+                nargs=0,
+                action=_Print,
+                const=lambda _: f"lab {resolve_name('importlib.metadata:version')('model-lab')}",
+                help="print the version",
+            )
         case "run":
             add("--export", metavar="FILE", help="fit on all rows, and save with joblib")
             add("--predictions", metavar="FILE", help="save the out-of-fold predictions as CSV")
@@ -96,6 +158,13 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
         case "score":
             add("--labels", metavar="FILE", help="the true labels, if DATA lacks them")
     return parser
+
+
+def _theme(name: str) -> str:
+    """argparse does not check a default, and this one comes from the environment."""
+    if name not in _THEMES:
+        raise argparse.ArgumentTypeError(f"must be one of {', '.join(_THEMES)}, not {name!r}")
+    return name
 
 
 def _at_least_one(text: str) -> int:

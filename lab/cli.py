@@ -1,11 +1,13 @@
 """The `lab` command."""
 
 import contextlib
+import errno
 import gc
 import json
 import os
 import sys
 import time
+import traceback
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -16,6 +18,7 @@ from engine import protocol
 from engine.client import Client
 from engine.errors import InputError, LabError
 from engine.files import output_path, users_file, write_together
+from engine.folders import unexpected
 from engine.printable import printable
 from engine.protocol.comparing import CorrectScore
 from engine.protocol.exports import companions, model_path
@@ -35,12 +38,8 @@ if TYPE_CHECKING:
 
 def main(words: Sequence[str] | None = None) -> int:
     gc.set_threshold(100_000)  # at the usual 700, collecting takes a tenth of the time to the first frame
-    arguments = parse_arguments(sys.argv[1:] if words is None else words)
     try:
-        with contextlib.ExitStack() as resources:
-            recipe = Recipe().with_file(arguments.recipe) if arguments.recipe else Recipe()
-            _COMMANDS[arguments.command](arguments, recipe.with_(assignments(arguments.set)), resources)
-            sys.stdout.flush()
+        _obey(parse_arguments(sys.argv[1:] if words is None else words))
     except LabError as error:
         _tell(f"lab: {error}")
         return error.exit_status
@@ -51,6 +50,20 @@ def main(words: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return 0
+
+
+def _obey(arguments: Namespace) -> None:
+    try:
+        with contextlib.ExitStack() as resources:
+            recipe = Recipe().with_file(arguments.recipe) if arguments.recipe else Recipe()
+            _COMMANDS[arguments.command](arguments, recipe.with_(assignments(arguments.set)), resources)
+            sys.stdout.flush()
+    except (LabError, BrokenPipeError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise LabError(f"A disk is full: {error}") from None
+        raise unexpected(traceback.format_exc()) from None
 
 
 def _terminal(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
@@ -65,9 +78,12 @@ def _terminal(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitSt
         raise InputError("The lab needs a terminal. Without one, use lab run or lab inspect.")
     if source:  # so that the engine imports and reads while the screen is being made
         client.send(protocol.Inspect(source, recipe), lambda event: None)
-    from lab.app import run_app
+    from lab.app import LabApp, run_app
+    from screens.bridge import Bridge
+    from screens.looks import Looks
 
-    run_app(client, resources, source, target, recipe, arguments.look_ahead)
+    looks = Looks.chosen(arguments.theme, arguments.ascii)
+    run_app(LabApp(Bridge(client, resources, arguments.look_ahead), source, target, recipe, looks))
 
 
 def _inspect(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:

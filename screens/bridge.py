@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from engine.client import Client
+from engine.errors import ProcessDied
 from engine.protocol import Event, Failed, Progress, Request
 
 # Over a slow link, every redraw costs.
@@ -17,15 +18,24 @@ class Bridge:
     def __init__(self, client: Client, resources: contextlib.ExitStack, looks_ahead: bool = True) -> None:
         self.client, self.looks_ahead = client, looks_ahead
         self.resources = resources  # closed when the lab ends
+        self.on_restart: Callable[[str], Any] = lambda cause: None
 
     def tell(self, request: Request) -> None:
         """For a request whose answer does not matter, and which must not be cancelled."""
         self.client.send(request, lambda event: None)
 
     async def call(self, request: Request, on_progress: Callable[[Progress], Any] = lambda progress: None) -> Any:
-        """The answer. Cancelling the caller cancels the request, and nothing more is heard of it."""
-        if self.client.stopped:
-            self.client = self.resources.enter_context(Client(self.client.jobs, scheduler=self.client.scheduler))
+        """The answer. Cancelling the caller cancels the request, and nothing more is heard of it.
+
+        A request whose process was killed is made once more.
+        """
+        try:
+            return await self._call(request, on_progress)
+        except ProcessDied as error:
+            self.on_restart(str(error).partition(".")[0])
+            return await self._call(request, on_progress)
+
+    async def _call(self, request: Request, on_progress: Callable[[Progress], Any]) -> Any:
         client, loop = self.client, asyncio.get_running_loop()
         began = loop.time()
         ending: asyncio.Future[Event] = loop.create_future()

@@ -31,4 +31,4 @@ def residuals(report: Report) -> Chart:
     points = [(predicted, actual - predicted) for actual, predicted in report.points]
     ends = [min(points)[0], max(points)[0]] if points else []
     series = [Series([(end, 0) for end in ends], color=FAINT, joined=True), Series(points)]
-    return Chart("Residual ↑ against predicted →", series, f"run {report.record.number}")
+    return Chart("Residual ↑ against predicted →", series)

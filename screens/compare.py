@@ -11,6 +11,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Footer, Static
 
 from engine.errors import LabError
+from engine.printable import figure
 from engine.protocol.comparing import Correction, CorrectScore
 from engine.protocol.curves import TraceCurves
 from engine.protocol.history import MarkRun, RunRecord
@@ -25,7 +26,6 @@ from screens.widgets.compare.leaderboard import Leaderboard, number_of
 from screens.widgets.compare.pair import side_by_side
 from screens.widgets.compare.standings import SIZE, Standings
 from screens.widgets.plot import Chart, Plot
-from screens.wording import figure
 
 RUNS, PAIR, CURVES, COST = _VIEWS = ("Runs", "Side by side", "Curves", "Cost")
 _PAUSE = 0.1  # before asking the engine, in case a key is held
@@ -76,6 +76,7 @@ class CompareScreen(SessionScreen):
 
     def on_mount(self) -> None:
         self.curves.can_focus = self.cost.can_focus = False
+        self.view = PAIR if self.app.size.height >= 36 else RUNS
         self.set_interval(0.5, self._notice_new_runs)
 
     def on_resize(self) -> None:
@@ -248,6 +249,6 @@ def _in_words(found: Correction) -> str:
     if found.corrected_over < 2:
         return f"Fewer than two runs on these folds have {found.metric}: nothing to correct."
     return (
-        f"Best of {found.corrected_over} on these folds: run {found.best_run}, {figure(found.best_score)}. "
+        f"Best of {found.corrected_over} seen on these folds: run {found.best_run}, {figure(found.best_score)}. "
         f"Corrected for picking it: {figure(found.corrected_score)}"
     )

@@ -183,6 +183,7 @@ class DataScreen(SessionScreen):
             self._changed_from(before)
 
     def _changed_from(self, before: Recipe) -> None:
+        self.bridge.tell(self.session.saving)
         self.load(", ".join(self.session.recipe.changes_from(before)) + " · runs on your return to the Lab")
 
     def _say(self, message: str, failed: bool = False) -> None:

@@ -1,15 +1,14 @@
 """Small windows over a screen."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from rich.table import Table
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
-from textual.screen import ModalScreen, Screen
+from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
@@ -17,8 +16,8 @@ from engine.catalog.entry import Entry, Facts, Setting
 from engine.catalog.values import AnyOf, as_text
 from engine.errors import InputError
 from engine.recipe import Recipe
-from screens.keys import UP_AND_DOWN
 from screens.text import plain
+from screens.widgets.choices import Choices
 from screens.widgets.fields import SettingsForm
 from screens.widgets.recipe_rows import switched
 
@@ -39,43 +38,6 @@ class Dialog(ModalScreen[T | None]):
 
     def say(self, *lines: str, failed: bool = False) -> None:
         self.query_one(".message", Static).set_class(failed, "failed").update(Text("\n").join(map(plain, lines)))
-
-
-class Choices(OptionList):
-    BINDINGS = [*UP_AND_DOWN]
-
-
-class HelpDialog(Dialog[None]):
-    """Lists the bindings that are active on a screen, so it cannot drift from them."""
-
-    BINDINGS = [
-        Binding("question_mark", "dismiss", "back"),
-        Binding("j", "scroll(1)", "down"),
-        Binding("k", "scroll(-1)", "up"),
-    ]
-
-    def __init__(self, screen: Screen[Any]) -> None:
-        super().__init__()
-        self.keys: dict[str, list[str]] = {}
-        # The keys that work everywhere come last.
-        active = sorted(
-            screen.active_bindings.values(), key=lambda own: (own.node is self.app, own.binding.key.isdigit())
-        )
-        for _, binding, enabled, _ in active:
-            if enabled and binding.description[:1].islower():  # Textual's own begin with a capital
-                name = self.app.get_key_display(binding.with_key(binding.key))
-                self.keys.setdefault(binding.tooltip or binding.description, []).append(name)
-
-    def compose(self) -> ComposeResult:
-        table = Table.grid(padding=(0, 2))
-        for description, keys in self.keys.items():
-            table.add_row(Text(" ".join(keys), "bold"), description)
-        more = "↓ more · " * (table.row_count > self.app.size.height - 4)
-        with self.window("Keys", f"{more}tab goes from pane to pane · esc back", scrolls=True):
-            yield Static(table)
-
-    def action_scroll(self, lines: int) -> None:
-        self.query_one(".window").scroll_relative(y=lines, animate=False)
 
 
 class SettingsDialog(Dialog[Recipe]):

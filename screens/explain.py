@@ -8,6 +8,7 @@ from textual.containers import Grid
 from textual.widgets import Footer, Static
 
 from engine.errors import LabError
+from engine.printable import figure
 from engine.protocol import Progress, Report, Run
 from engine.protocol.explaining import Explain, Explanation
 from screens.bridge import Bridge
@@ -17,7 +18,6 @@ from screens.text import plain
 from screens.widgets.data.edits import switched_in
 from screens.widgets.explanation import ExplanationGrid, OwnGrid, ShuffledGrid, SlicesGrid
 from screens.widgets.score import verdict_text
-from screens.wording import figure
 
 
 class ExplainScreen(SessionScreen):

@@ -13,9 +13,10 @@ from engine.errors import InputError, LabError
 from engine.protocol.formulas import FormulaPreview, PreviewFormula
 from engine.recipe import Recipe
 from screens.bridge import Bridge
-from screens.dialogs import Choices, Dialog
+from screens.dialogs import Dialog
 from screens.session import Session
 from screens.text import plain
+from screens.widgets.choices import Choices
 from screens.widgets.fields import Field
 
 _HINT = (

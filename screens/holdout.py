@@ -6,13 +6,14 @@ from textual.binding import Binding
 from textual.widgets import Static
 
 from engine.errors import LabError
+from engine.printable import figure
 from engine.protocol.runs import Holdout, RevealHoldout
 from engine.recipe import Recipe
 from screens.bridge import Bridge
 from screens.dialogs import Dialog
 from screens.session import Session
 from screens.text import flowed
-from screens.wording import figure, seal
+from screens.wording import seal
 
 
 class HoldoutDialog(Dialog[None]):

@@ -6,9 +6,9 @@ from typing import Any
 from rich.cells import cell_len
 
 from engine.errors import listing
-from engine.printable import printable
+from engine.printable import figure, printable
 from engine.recipe import Recipe
-from screens.wording import bought, chosen, figure, file_size, how_read, interval, prediction_cost, proof, seal
+from screens.wording import bought, chosen, file_size, how_read, interval, prediction_cost, proof, seal
 
 _MOST_CLASSES_SHOWN = 30
 
@@ -61,7 +61,7 @@ def comparison(sweep: dict[str, Any]) -> Iterator[str]:
     if sweep["corrected_over"] > 1:
         yield ""
         yield (
-            f"best of the history's {sweep['corrected_over']} runs on these folds: run {sweep['best_run']}, "
+            f"best of the {sweep['corrected_over']} scores seen on these folds: run {sweep['best_run']}, "
             f"{figure(sweep['best_score'])}; corrected for picking it: {figure(sweep['corrected_score'])}"
         )
 

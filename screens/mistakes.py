@@ -7,13 +7,13 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from engine.errors import LabError, counted
+from engine.printable import figure
 from engine.protocol.mistakes import ListMistakes, Mistakes
 from screens.bridge import Bridge
 from screens.closer_look import CloserLook
 from screens.session import Session
 from screens.text import plain
 from screens.widgets.grid import TextGrid
-from screens.wording import figure
 
 
 class MistakesScreen(CloserLook):

@@ -22,8 +22,8 @@ from engine.protocol import Inspect, RecentTables
 from engine.recipe import Recipe
 from engine.source import Source
 from screens.bridge import Bridge
-from screens.dialogs import Choices
 from screens.text import plain
+from screens.widgets.choices import Choices
 from screens.widgets.column_list import ColumnList, about
 from screens.widgets.fields import Filter
 from screens.wording import file_size

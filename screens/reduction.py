@@ -8,16 +8,16 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from engine.errors import LabError
+from engine.printable import figure
 from engine.protocol import Report, Run
 from engine.protocol.exploring import Overview, ProfileColumns, Subject
 from engine.protocol.runs import Reduction
 from screens.closer_look import CloserLook
 from screens.text import plain
+from screens.theme import MARKERS
 from screens.widgets.grid import TextGrid
 from screens.widgets.plot import SECOND, Chart, Plot, Series
-from screens.wording import bought, figure
-
-_MARKS = tuple(zip("●○▲+×◆■□△*", (45, 214, 78, 207, 226, 203, 111, 250, 156, 180), strict=True))
+from screens.wording import bought
 
 
 class ReductionScreen(CloserLook):
@@ -122,10 +122,14 @@ def _projection(reduction: Reduction, report: Report) -> Chart | None:
     ranked = sorted(target for _, _, target in reduction.projection)
     names = report.classes or ["low", "high"]
     group_of = int if report.classes else lambda target: int(target > ranked[len(ranked) // 2])
-    groups = list(zip(names, _MARKS, strict=False))
+    groups = list(zip(names, MARKERS, strict=False))
     series = [
         Series([(x, y) for x, y, target in reduction.projection if group_of(target) == at], *mark)
         for at, (_, mark) in enumerate(groups)
     ]
     title = "Components 1 → and 2 ↑" if reduction.columns[1] > 1 else "The component → and the target ↑"
-    return Chart(title, series, " ".join(f"{mark}{name}" for name, (mark, _) in groups))
+    return Chart(
+        title,
+        series,
+        " ".join(f"{mark}{plain(name, most=max(3, 32 // len(groups) - 2))}" for name, (mark, _) in groups),
+    )

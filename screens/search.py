@@ -9,17 +9,23 @@ from textual.binding import Binding
 from textual.widgets import Static
 
 from engine import catalog
+from engine.catalog.features import FEATURES
 from engine.errors import LabError
+from engine.printable import figure
 from engine.protocol import Progress
 from engine.protocol.search import Choice, Found, Search, Standings, StopSearch
+from screens import sitting
+from screens.bridge import Bridge
 from screens.closer_look import CloserLook
-from screens.dialogs import Choices, Dialog
+from screens.dialogs import Dialog
+from screens.session import Session
 from screens.text import plain
+from screens.widgets.choices import Choices
 from screens.widgets.grid import TextGrid
 from screens.widgets.plot import Chart, Plot, Series
-from screens.wording import figure, prediction_cost
+from screens.wording import prediction_cost
 
-_FIRST_SECONDS = 30
+_USUAL_FEATURES = f"features={','.join(FEATURES.default)},"
 _LOCKABLE = (
     "impute",
     "encode",
@@ -53,7 +59,11 @@ class SearchScreen(CloserLook):
 
     found: Found | None = None
     searching = False
-    budget = _FIRST_SECONDS
+
+    def __init__(self, bridge: Bridge, session: Session, budget: int = 30, locked: list[str] | None = None) -> None:
+        super().__init__(bridge, session)
+        self.budget = budget
+        session.locked = session.locked if locked is None else frozenset(locked)
 
     def body(self) -> ComposeResult:
         yield Plot(classes="pane")
@@ -70,6 +80,7 @@ class SearchScreen(CloserLook):
     async def search(self) -> None:
         self.found, self.searching = None, True
         self.refresh_bindings()
+        sitting.remember(self.session, "search:SearchScreen", self.budget, sorted(self.session.locked))
         self.say(f"Searching for {self.budget} s{self._locks}. Enter stops it with the best so far.")
         try:
             found = await self.bridge.call(
@@ -80,6 +91,7 @@ class SearchScreen(CloserLook):
         else:
             self._show_found(found)
         self.searching = False
+        sitting.remember(self.session)
 
     @property
     def _locks(self) -> str:
@@ -105,7 +117,12 @@ class SearchScreen(CloserLook):
         series = [Series(standings.trace, joined=True), Series(standings.trace, "•")]
         self.query_one(Plot).show_titled(Chart(f"The blend's {standings.metric} ↑ against seconds →", series))
         rows: list[list[Text | str]] = [
-            [figure(own.score), f"{own.weight:.0%}" if own.weight else "", f"{own.fit_seconds:.1f}", plain(own.member)]
+            [
+                figure(own.score),
+                f"{own.weight:.0%}" if own.weight else "",
+                f"{own.fit_seconds:.1f}",
+                plain(own.member.replace(_USUAL_FEATURES, "+")),
+            ]
             for own in standings.members[:100]
         ]
         self.query_one(TextGrid).show([standings.metric, "blend", "s", "member"], rows)

@@ -1,6 +1,7 @@
 """The recipe being edited and the runs so far, apart from how they are drawn."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from engine.catalog.entry import Facts
 from engine.protocol import Experiment, Exported, Report, TableSummary
@@ -18,6 +19,7 @@ class Session:
     target: str
     recipe: Recipe
     restores: bool = False  # whether the recipe is still to be taken from the history
+    resumes: list[Any] = field(default_factory=list)  # the screen, with its arguments, on which the lab was cut off
     runs: list[RunRecord] = field(default_factory=list)  # the earliest first
     outdated: list[RunRecord] = field(default_factory=list)  # from before the file changed
     pinned: Recipe | None = None
@@ -30,6 +32,9 @@ class Session:
     _reports: dict[Recipe, Report] = field(default_factory=dict)
     _undone: list[Recipe] = field(default_factory=list)
     _earlier: list[Recipe] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.opened_with = self.recipe
 
     @property
     def experiment(self) -> Experiment:

@@ -49,7 +49,13 @@ class SessionScreen(Screen[None]):
     TAB = ""
     BINDINGS = [
         *(
-            Binding(str(number), f"app.show('{tab}')", "the screens: " + ", ".join(TABS), show=False)
+            Binding(
+                str(number),
+                f"app.show('{tab}')",
+                f"the {tab} screen",
+                tooltip="the screens: " + ", ".join(TABS),
+                show=False,
+            )
             for number, tab in enumerate(TABS, 1)
         ),
         Binding("t", "app.choose_target", "another target or table", show=False),

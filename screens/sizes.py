@@ -7,13 +7,13 @@ from textual.containers import Horizontal
 
 from engine.catalog.ensembles import SIZE
 from engine.errors import LabError
+from engine.printable import figure
 from engine.protocol import Progress, Report, Run
 from engine.recipe import Recipe
 from screens.closer_look import CloserLook
 from screens.dialogs import SettingsDialog
 from screens.widgets.matrix import Confusion, Matrix
 from screens.widgets.plot import FAINT, SECOND, Chart, Plot, Series
-from screens.wording import figure
 
 
 class SizesScreen(CloserLook):

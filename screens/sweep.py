@@ -10,21 +10,24 @@ from engine import catalog
 from engine.catalog.entry import Facts, Setting
 from engine.catalog.values import as_text
 from engine.errors import InputError, LabError
+from engine.printable import figure
 from engine.protocol import Progress
 from engine.protocol.history import RunRecord
 from engine.protocol.sweeps import Comparison, Sweep, variants_of
 from engine.recipe import Recipe, assignments
 from engine.verdicts import Verdict
+from screens import sitting
 from screens.bridge import Bridge
 from screens.closer_look import CloserLook
-from screens.dialogs import Choices, Dialog
+from screens.dialogs import Dialog
 from screens.session import Session
 from screens.text import plain
+from screens.widgets.choices import Choices
 from screens.widgets.fields import Field
 from screens.widgets.grid import TextGrid
 from screens.widgets.recipe_rows import name_of
 from screens.widgets.score import verdict_text
-from screens.wording import figure, interval
+from screens.wording import interval
 
 
 def all_values(option: Setting, recipe: Recipe, facts: Facts | None) -> str:
@@ -49,9 +52,9 @@ class SweepScreen(CloserLook):
         Binding("v", "values", "values", tooltip="other values, or a range"),
     ]
 
-    def __init__(self, bridge: Bridge, session: Session, option: Setting | None) -> None:
+    def __init__(self, bridge: Bridge, session: Session, varied: list[str]) -> None:
         super().__init__(bridge, session)
-        self.varied = [all_values(option, session.recipe, session.facts)] if option else []
+        self.varied = varied
         self.comparison: Comparison | None = None
         self.grid = TextGrid(classes="pane")
 
@@ -76,6 +79,7 @@ class SweepScreen(CloserLook):
         try:
             variants = variants_of(self.session.recipe, assignments(varied))
             self.varied = varied
+            sitting.remember(self.session, "sweep:SweepScreen", varied)
             self._show(Comparison(variants, (None,) * len(variants)))
             self._show(await self.bridge.call(Sweep(self.session.experiment, variants), self._show_partial))
         except LabError as error:

@@ -2,24 +2,9 @@
 
 from typing import Any
 
+from engine.printable import figure
+
 SLOW_SECONDS = 2  # a longer wait is announced
-
-
-def figure(value: float | None, signed: bool = False) -> str:
-    """About four digits, whatever the unit."""
-    if value is None:
-        return "n/a"
-    size = abs(value)
-    style = (
-        ".3g"
-        if size >= 1e12 or (0 < size < 1e-3 and not signed)
-        else ",.0f"
-        if size >= 1000
-        else ".2f"
-        if size >= 10
-        else ".4f"
-    )
-    return format(value, "+" * signed + style)
 
 
 def how_read(read: dict[str, Any]) -> str:

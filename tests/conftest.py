@@ -17,6 +17,20 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="10,000 random keys and 100 random signals, not a few")
+
+
+def pytest_generate_tests(metafunc):
+    long = metafunc.config.getoption("long")
+    if "walk" in metafunc.fixturenames:  # a seed, and how many keys
+        metafunc.parametrize("walk", [(seed, 250) for seed in range(40)] if long else [(2, 150)], ids=str)
+    if "moments" in metafunc.fixturenames:
+        metafunc.parametrize(
+            "moments", [range(at, at + 10) for at in range(0, 100, 10)] if long else [range(3)], ids=str
+        )
+
+
 @pytest.fixture(scope="session", autouse=True)
 def lab_home(tmp_path_factory):
     """No test touches the user's own history or cache."""

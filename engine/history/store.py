@@ -1,8 +1,11 @@
 """The history: SQLite, versioned, never evicted. It keeps the default journal, since WAL is unsafe on NFS."""
 
 import contextlib
+import json
+import os
 import sqlite3
 import time
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -27,9 +30,24 @@ _MIGRATIONS = (
 )
 
 
+class _Damaged(Exception):
+    pass
+
+
+class _SetAside(LabError):
+    pass
+
+
+_DAMAGE = (_Damaged, json.JSONDecodeError, zlib.error)
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 class History:
+    """One that is damaged is set aside, never overwritten, and `notice` then says so."""
+
     def __init__(self, folder: Path) -> None:
         self.path = folder / "history.sqlite"
+        self.notice, self._checked = "", False
 
     def remember_table(self, path: str, target: str) -> None:
         with self.transaction() as database:
@@ -44,16 +62,47 @@ class History:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        if not self._checked:
+            self._checked = True
+            with contextlib.suppress(_SetAside), self._opened() as database:
+                if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                    raise _Damaged
+        with self._opened() as database:
+            yield database
+
+    @contextlib.contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
         try:
-            self.path.touch(mode=0o600)
+            # Not `touch`: closing a descriptor of the file would drop the locks that our other threads hold on it.
+            with contextlib.suppress(FileExistsError):
+                os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
+            opened = self.path.stat()
             with contextlib.closing(sqlite3.connect(self.path, timeout=30)) as database, database:
                 database.execute("BEGIN IMMEDIATE")
                 self._migrate(database)
                 yield database
-        except (sqlite3.Error, OSError) as error:
-            raise LabError(
-                f"The history {self.path} cannot be used ({error}). LAB_HOME chooses another folder."
-            ) from None
+        except (sqlite3.Error, OSError, *_DAMAGE) as error:
+            if isinstance(error, _DAMAGE) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE_CODES:
+                raise self._set_aside(opened) from None
+            raise self._unusable(error) from None
+
+    def _set_aside(self, damaged: os.stat_result) -> LabError:
+        aside = self.path.with_name(f"history-damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.sqlite")
+        try:
+            if os.path.samestat(self.path.stat(), damaged):  # else another lab has just done it
+                for ending in ("-journal", ""):
+                    with contextlib.suppress(FileNotFoundError):
+                        Path(f"{self.path}{ending}").rename(f"{aside}{ending}")
+        except OSError as error:
+            return self._unusable(error)
+        self.notice = (
+            f"The history was damaged, so a new one has begun: its runs and its looks at the holdout are in {aside}"
+        )
+        print(self.notice, flush=True)
+        return _SetAside(self.notice)
+
+    def _unusable(self, error: Exception) -> LabError:
+        return LabError(f"The history {self.path} cannot be used ({error}). LAB_HOME chooses another folder.")
 
     def _migrate(self, database: sqlite3.Connection) -> None:
         (version,) = database.execute("PRAGMA user_version").fetchone()

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.catalog.scoring import metrics_for
 from engine.errors import listing
+from engine.printable import figure
 from engine.protocol import Finding, MemberScore, Report
 from engine.protocol.history import RunRecord
 from engine.protocol.runs import AtSize, Reduction
@@ -152,10 +153,12 @@ def _findings(results: Results, own: RunRecord, members: list[MemberScore], gues
         yield Finding("no_score", None, f"{metric} is n/a: {why}.")
         return
     if mean(guesses) is not None and judge(own, replace(own, fold_metrics={metric: list(guesses)})).verdict != "better":
-        message = f"The model is not measurably better than always guessing ({metric} {mean(guesses):.4g})."
+        message = f"The model is not measurably better than always guessing ({metric} {figure(mean(guesses))})."
         yield Finding("no_better_than_guessing", None, message)
     best = max(members, key=lambda member: merit(metric, member.score if member.score is not None else np.nan))
     if len(members) > 1 and best.score is not None and merit(metric, best.score) > merit(metric, own.score) + 1e-12:
         yield Finding(
-            "member_is_better", None, f"{best.name} alone scores {best.score:.4g}, and the ensemble {own.score:.4g}."
+            "member_is_better",
+            None,
+            f"{best.name} alone scores {figure(best.score)}, and the ensemble {figure(own.score)}.",
         )

@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from engine.errors import LabError
+from engine.errors import LabError, ProcessDied
 from engine.runtime.cache import Cache
 from engine.runtime.cluster import Cluster
 from engine.runtime.rows import Rows, RowsEvicted
@@ -194,5 +194,5 @@ def _explained(name: str, error: BaseException) -> LabError:
         return error
     traceback.print_exception(error)
     if isinstance(error, ProcessExpired | BrokenExecutor | MemoryError):
-        return LabError(f"The worker for {name} died, perhaps for lack of memory. Run it again, or try a sample.")
+        return ProcessDied(f"The worker for {name} died, perhaps for lack of memory. Run it again, or try a sample.")
     return LabError(f"{name} failed: {' '.join(str(error).split())[:300] or type(error).__name__}")

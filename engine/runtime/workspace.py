@@ -48,7 +48,7 @@ class Workspace:
         self._thread = ThreadPoolExecutor(1)
         self._fingerprint = functools.lru_cache(maxsize=256)(fingerprint)
         self._tables, self._problems, self._inputs = Recent(2), Recent(4), Recent(6)
-        self._noted: set[str] = set()
+        self._noted: set[tuple[str, str]] = set()
 
     async def aside(self, function: Callable[..., T], *arguments: Any) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
@@ -64,22 +64,19 @@ class Workspace:
     def recorded(self, experiment: Experiment, report: Report, change: str | None) -> Report:
         """With its place in the history, and what that knows of it."""
         report = replace(report, record=self.record(experiment, report.record, change))
-        if not (
-            searched := self.searches.of(self._fingerprint(experiment.source), experiment.target, experiment.recipe)
-        ):
-            return report
-        message = "A search chose this recipe on these folds from {1:,} members. Expect {0:.5g} on new rows.".format(
-            *searched
-        )
-        return replace(report, warnings=[Finding("searched", None, message), *report.warnings])
+        findings = [Finding("history_damaged", None, self.history.notice)] if self.history.notice else []
+        if searched := self.searches.of(self._fingerprint(experiment.source), experiment.target, experiment.recipe):
+            message = "A search chose this recipe on these folds from {1:,} members. Expect {0:.5g} on new rows."
+            findings.append(Finding("searched", None, message.format(*searched)))
+        return replace(report, warnings=[*findings, *report.warnings])
 
     def note_use(self, problem: "Problem") -> None:
         """Rows that a run has used are no longer a sealed holdout for any other."""
-        if problem.rows_key not in self._noted:
+        if (noted := (problem.rows_key, self.history.notice)) not in self._noted:
             self.holdouts.note_use(
                 problem.table.content, problem.target.description["name"], problem.as_bits(problem.rows)
             )
-            self._noted.add(problem.rows_key)
+            self._noted.add(noted)
 
     def key_of(self, what: Any, experiment: Experiment) -> str:
         """For an answer that follows from an experiment and `what` alone."""

@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 
 from rich.text import Text
 
+from engine.printable import figure
 from engine.protocol.explaining import Explanation, Importance, Slice
 from screens.text import plain
 from screens.widgets.data.drawing import BAR, GAP, bar, widest
 from screens.widgets.grid import TextGrid
-from screens.wording import figure
 
 Cells = Sequence[Text | str]
 

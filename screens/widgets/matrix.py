@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from rich.cells import cell_len
-from rich.style import Style
 from rich.text import Text
 from textual.binding import Binding
 from textual.widgets import DataTable
@@ -14,12 +13,10 @@ from engine.printable import printable
 from engine.protocol.runs import Counts
 from screens.keys import UP_AND_DOWN
 from screens.text import plain
+from screens.theme import UNSHADED, Shade, shade
 
 MOST_CLASSES = 40
 VIEWS = ("counts", "row shares", "change")
-
-# From the 256-colour palette, since blends do not survive SSH; blue and orange, which most eyes tell apart.
-_RIGHT, _WRONG = (236, 17, 18, 24, 25, 26), (236, 238, 94, 130, 166, 202)
 
 
 @dataclass(frozen=True)
@@ -88,15 +85,18 @@ class Matrix(DataTable[Text]):
             needed = max(len(cell) for row in cells for cell in row) + 1
             if needed * len(shown) + min(longest + 1, 8) <= room:
                 break
+        if needed * len(shown) + min(longest + 1, 8) > room:  # the shades part the cells too
+            needed = max(2, needed - 1)
         first = max(min(longest + 1, 20, room - needed * len(shown)), min(longest + 1, 8))
-        width = max(needed, min(24, (room - first) // len(shown)))
-        height = max(1, min(5, (self.size.height - 1) // len(shown)))
+        width = max(needed, min(36, (room - first) // len(shown)))
+        height = max(1, min(9, (self.size.height - 1) // len(shown)))
         self.add_column("", width=first)
         for label in labels:
             self.add_column(_centered(plain(label, most=width - 1), width), width=width)
         for label, row, words in zip(labels, shown, cells, strict=True):
-            shades = (_shade(confusion.counts[row][column] / (totals[row] or 1), row == column) for column in shown)
-            shaded = [_block(Text(text), width, height, shade) for text, shade in zip(words, shades, strict=True)]
+            shares = {column: confusion.counts[row][column] / (totals[row] or 1) for column in shown}
+            shades = (shade(self.app, own**0.7, warm=row != at) if own else UNSHADED for at, own in shares.items())
+            shaded = [_block(text, width, height, own) for text, own in zip(words, shades, strict=True)]
             self.add_row(Text("\n" * ((height - 1) // 2)) + plain(label, "bold", first - 1), *shaded, height=height)
 
     def _words(self, confusion: Confusion, row: int, column: int, with_change: bool) -> str:
@@ -108,21 +108,12 @@ class Matrix(DataTable[Text]):
         return (f"{count:,}" if count else "·") + (f" ({change:+,})" if change and with_change else "")
 
 
-def _shade(share: float, right: bool) -> Style:
-    if not share:
-        return Style(dim=True)
-    ramp = _RIGHT if right else _WRONG
-    return Style(
-        bgcolor=f"color({ramp[min(int(share**0.7 * len(ramp)), len(ramp) - 1)]})", color="color(231)", bold=right
-    )
-
-
 def _centered(text: Text, width: int) -> Text:
     text.align("center", width)
     return text
 
 
-def _block(text: Text, width: int, height: int, style: Style) -> Text:
-    lines = [_centered(text if line == (height - 1) // 2 else Text(), width).plain for line in range(height)]
+def _block(words: str, width: int, height: int, own: Shade) -> Text:
+    lines = (own.around(words if line == (height - 1) // 2 else "", width) for line in range(height))
     # Trailing spaces would be stripped, and their shade with them.
-    return Text("\n".join(lines).replace(" ", "\u00a0"), style=style, no_wrap=True)
+    return Text("\n".join(lines).replace(" ", "\u00a0"), style=own.style, no_wrap=True)

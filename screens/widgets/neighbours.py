@@ -8,13 +8,14 @@ from textual import work
 from textual.widgets import Static
 
 from engine.errors import LabError
+from engine.printable import figure
 from engine.protocol.ahead import Glimpse, LookAhead, NoteGlimpses
 from engine.recipe import Recipe
 from screens.bridge import Bridge
 from screens.session import Session
 from screens.text import plain
 from screens.widgets.score import verdict_text
-from screens.wording import SLOW_SECONDS, figure, wait
+from screens.wording import SLOW_SECONDS, wait
 
 _REST_SECONDS = 0.12  # the cursor may only be passing
 
@@ -64,6 +65,6 @@ class Neighbours(Static):
             outlook = verdict_text(verdict)[:2] + Text(change)
         else:
             outlook = Text(wait(glimpse.seconds) if glimpse and glimpse.seconds >= SLOW_SECONDS else "")
-        line = plain(words, "dim")
+        line = plain(words)
         line.truncate(max(1, self.size.width - outlook.cell_len - 2), overflow="ellipsis", pad=True)
         return Text.assemble(line, " ", outlook)

@@ -16,7 +16,7 @@ Point = tuple[float, float]
 Ticks = Sequence[tuple[float, str]]
 
 # Numbers in the terminal's palette.
-MAIN, FAINT, SECOND = 6, 244, 3
+MAIN, FAINT, SECOND = 6, 8, 3
 _MOST_POINTS = 2000
 
 

@@ -17,7 +17,7 @@ from engine.catalog.features import FEATURES, FORMULA
 from engine.catalog.values import AnyOf, as_text
 from engine.errors import InputError, counted
 from engine.recipe import Member, Recipe
-from screens.keys import UP_AND_DOWN
+from screens.widgets.choices import Choices
 
 _LABEL_WIDTH = 10
 
@@ -63,9 +63,8 @@ def switched(recipe: Recipe, option: Setting, name: str, on: bool) -> Recipe:
     return recipe.with_({option.key: sorted(items, key=lambda item: option.choices.index(name_of(item)))})
 
 
-class RecipeRows(OptionList):
+class RecipeRows(Choices):
     BINDINGS = [
-        *UP_AND_DOWN,
         Binding("left,h", "step(-1)", "previous value", show=False),
         Binding("right,l", "step(1)", "change", key_display="←→", tooltip="next value"),
         Binding("space", "flip", "flip", show=False, key_display="space", tooltip="turn on or off"),
@@ -164,22 +163,36 @@ class RecipeRows(OptionList):
 
     def neighbours(self) -> dict[str, Recipe]:
         """The recipes that lie a key or two from the cursor, the nearest first, by the words for each."""
-        option, toggle, found = self.row.option, self.row.toggle, {}
-        if option and toggle:
-            at = option.entries.index(toggle)
-            for entry in sorted(option.entries, key=lambda entry: abs(option.entries.index(entry) - at - 0.1)):
-                if (on := self._is_on(option, entry)) or not self._why_not(entry):
-                    with contextlib.suppress(InputError):  # the last model cannot go
-                        found[f"{'without' if on else 'with'} {entry.name}"] = switched(
-                            self.recipe, option, entry.name, not on
-                        )
-        elif option:
+        at = self.rows.index(self.row)
+        group = [row for row in self.rows if row is self.row or (row.toggle and row.option is self.row.option)]
+        nearest = sorted(group, key=lambda row: abs(self.rows.index(row) - at - 0.1))
+        return {words: recipe for row in nearest for words, recipe in self._changes(row).items()}
+
+    def _changes(self, row: Row) -> dict[str, Recipe]:
+        option, toggle, found = row.option, row.toggle, {}
+        if option and toggle and ((on := self._is_on(option, toggle)) or not self._why_not(toggle)):
+            with contextlib.suppress(InputError):  # the last model cannot go
+                found[f"{'without' if on else 'with'} {toggle.name}"] = switched(
+                    self.recipe, option, toggle.name, not on
+                )
+        elif option and not toggle:
             right, left = (
                 [(arrow, value) for value in self._beyond(option, way)] for arrow, way in (("→", 1), ("←", -1))
             )
             for arrow, value in filter(None, chain.from_iterable(zip_longest(right, left))):
                 found[f"{arrow} {as_text(value)}"] = self.recipe.with_({option.key: value})
         return {words: self._settled(recipe) for words, recipe in found.items()}
+
+    def all_changes(self) -> dict[str, Recipe]:
+        """Every recipe that one row leads to."""
+        found: dict[str, Recipe] = {}
+        for row in self.rows:
+            found |= {
+                f"{row.option.key}: {words.lstrip('←→ ')}": own
+                for words, own in self._changes(row).items()
+                if row.option
+            }
+        return found
 
     def _settled(self, recipe: Recipe) -> Recipe:
         if recipe["models"] != self.recipe["models"] or "weighted" not in recipe.entry(ENSEMBLE).traits:
@@ -205,7 +218,7 @@ class RecipeRows(OptionList):
             return "it takes one model"
         return entry.why_not(self.facts) if self.facts else ""
 
-    def _barred(self, row: Row) -> str:
+    def barred(self, row: Row) -> str:
         """Why a row's value does not apply, or why it has no other that does."""
         option, entry = row.option, self._entry(row)
         if not option or not self.facts:
@@ -234,7 +247,7 @@ class RecipeRows(OptionList):
             )
         label = option.label if first else ""
         tuned = "*" if entry and any(self.recipe[own.key] != own.default for own in entry.parameters) else ""
-        style = "dim" if self._barred(row) else ""
+        style = "dim" if self.barred(row) else ""
         if row.toggle:
             value = Text(f"[{'x' if self._is_on(option, row.toggle) else ' '}] {row.toggle.name}{tuned}", style)
         else:
@@ -244,7 +257,7 @@ class RecipeRows(OptionList):
 
     def _explain(self) -> None:
         entry, option = self._entry(self.row), self.row.option
-        reason = self._barred(self.row)
+        reason = self.barred(self.row)
         subject = entry or option
         help = subject.help if subject else self.row.help
         self.post_message(self.Explained(f"Does not apply: {reason}." if reason else help))

@@ -11,9 +11,9 @@ from engine.errors import counted
 from engine.protocol import Progress, Report
 from engine.protocol.mistakes import RowChanges
 from screens import charts
-from screens.dialogs import Choices
 from screens.session import Session
 from screens.text import plain
+from screens.widgets.choices import Choices
 from screens.widgets.matrix import MOST_CLASSES, VIEWS, Confusion, Matrix
 from screens.widgets.plot import Chart, Plot
 from screens.widgets.run_list import RunList
@@ -98,7 +98,7 @@ class Results(Vertical):
         self.report, self.changes, self.problem = self.session.shown, None, message
         self.add_class("stale")
         self._draw()
-        self._status("change an option, or u to undo")
+        self._status("u undoes · . tries again")
 
     def next_plot(self) -> None:
         self.tab_chosen = True

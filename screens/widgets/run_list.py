@@ -4,20 +4,19 @@ import re
 
 from rich.text import Text
 from textual.binding import Binding
-from textual.widgets import OptionList
 
+from engine.printable import figure
 from engine.protocol.history import RunRecord
-from screens.keys import UP_AND_DOWN
 from screens.session import Session
 from screens.text import plain
+from screens.widgets.choices import Choices
 from screens.widgets.score import verdict_text
-from screens.wording import figure
 
 _MOST_LISTED = 100
 
 
-class RunList(OptionList):
-    BINDINGS = [*UP_AND_DOWN, Binding("enter", "select", "return to this run", key_display="enter")]
+class RunList(Choices):
+    BINDINGS = [Binding("enter", "select", "return to this run", key_display="enter")]
 
     def __init__(self, session: Session, id: str) -> None:
         super().__init__(id=id)

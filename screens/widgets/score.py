@@ -2,16 +2,17 @@
 
 from rich.text import Text
 
+from engine.printable import figure
 from engine.protocol import Report
 from engine.recipe import Recipe
 from engine.verdicts import Verdict
 from screens.session import Session
 from screens.text import flowed, plain
-from screens.wording import chosen, figure, interval
+from screens.wording import chosen, interval
 
 REPEATS_TO_SETTLE = 5
 _ALSO_SHOWN = ("accuracy", "roc_auc", "f1", "f1_macro", "log_loss", "rmse", "mae", "r2")
-_LOOKS = {"better": ("▲", "color(78)"), "worse": ("▼", "color(209)"), "unclear": ("≈", ""), "baseline": ("◆", "")}
+_LOOKS = {"better": ("▲", "green"), "worse": ("▼", "red"), "unclear": ("≈", ""), "baseline": ("◆", "")}
 
 
 def verdict_text(verdict: Verdict | None) -> Text:

@@ -26,7 +26,7 @@ class User:
     async def wait(self):
         async with asyncio.timeout(90):
             await self.pilot.pause()
-            while any(not worker.is_finished for worker in self.app.workers):
+            while self.app.type_ahead.busy or any(not worker.is_finished for worker in self.app.workers):
                 with contextlib.suppress(WorkerError):
                     await self.app.workers.wait_for_complete()
                 await self.pilot.pause()
@@ -53,9 +53,11 @@ def launch(engine):
         )
 
     @contextlib.asynccontextmanager
-    async def launched(data=None, target="y", size=(80, 24), look_ahead=False, **settings):
+    async def launched(data=None, target="y", size=(80, 24), look_ahead=False, looks=None, cut_off=False, **settings):
+        if not cut_off:
+            (engine.folder / "sitting.json").unlink(missing_ok=True)
         source = None if data is None else engine.source(data)
-        app = LabApp(Bridge(engine.client, engine, look_ahead), source, target, Recipe().with_(settings))
+        app = LabApp(Bridge(engine.client, engine, look_ahead), source, target, Recipe().with_(settings), looks)
         async with app.run_test(size=size) as pilot:
             user = User(pilot)
             await user.wait()

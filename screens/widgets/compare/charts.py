@@ -8,11 +8,12 @@ from typing import NamedTuple
 from rich.text import Text
 
 from engine.catalog.scoring import is_loss
+from engine.printable import figure
 from engine.protocol.curves import CALIBRATION, ERRORS, LIFT, PRECISION_RECALL, ROC, AtRows, Curves, Cut
 from engine.protocol.history import RunRecord
 from screens.text import plain
 from screens.widgets.plot import FAINT, SECOND, Chart, Plot, Point, Series
-from screens.wording import figure, file_size
+from screens.wording import file_size
 
 AXES = {
     ROC: "recall ↑ false alarms →",

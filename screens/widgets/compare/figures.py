@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
+from engine.printable import figure
 from engine.protocol.curves import AtRows, Curves, Cut
 from screens.text import plain
 from screens.widgets.compare.charts import Traced
-from screens.wording import figure
 
 Table = tuple[list[str], list[list[Text]]]  # a header, and rows
 

@@ -3,13 +3,14 @@
 from rich.text import Text
 from textual.binding import Binding
 
+from engine.printable import figure
 from engine.protocol.history import RunRecord
 from screens.text import plain
 from screens.widgets.compare.figures import right
 from screens.widgets.compare.standings import RUN, SIZE, TIME, Standings
 from screens.widgets.grid import TextGrid
 from screens.widgets.score import verdict_text
-from screens.wording import figure, file_size, seconds
+from screens.wording import file_size, seconds
 
 _GAP = 2
 _TITLE_WANTS = 40

@@ -5,12 +5,13 @@ from rich.table import Table
 from rich.text import Text
 
 from engine.catalog.values import as_text
+from engine.printable import figure
 from engine.protocol.history import RunRecord
 from engine.verdicts import judge
 from screens.text import plain
 from screens.widgets.compare.leaderboard import number_of
 from screens.widgets.score import verdict_text
-from screens.wording import figure, file_size, interval, seconds
+from screens.wording import file_size, interval, seconds
 
 
 def side_by_side(run: RunRecord, other: RunRecord, metric: str) -> RenderableType:

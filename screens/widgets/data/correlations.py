@@ -1,17 +1,20 @@
 """Correlations as a shaded table, with the strongest pairs listed."""
 
 import math
+from typing import Any
 
+from rich.style import Style
 from rich.text import Text
+from textual.app import App
 from textual.binding import Binding
 
 from engine.protocol import Request
 from engine.protocol.exploring import Correlate, Correlations, Profile
 from screens.text import plain
+from screens.theme import UNSHADED, shade
 from screens.widgets.data.drawing import CURSOR, cell, line, widest
 from screens.widgets.data.view import SIDEWAYS, Exploration, View, Window, moved, pointer
 
-_TOGETHER, _OPPOSED = (234, 17, 18, 24, 25, 26), (234, 238, 94, 130, 166, 202)
 _PAIR_WIDTH = 37
 
 
@@ -82,8 +85,10 @@ class CorrelationsView(View):
         for row in self.window.around(cursor, len(labels), (height - 2) // tall):
             name = cell(labels[row], names, style=CURSOR * (row == cursor))
             start = line(pointer(row == cursor) + cell(row + 1, digits, "right", "dim"), name, Text())
-            shaded = [_shaded(values[row][at], each, row == at, (row, at) == (cursor, self.other)) for at in shown]
-            padding = Text.assemble(" " * start.cell_len, *((" " * each, own.style) for own in shaded))
+            cells = [
+                _shaded(self.app, values[row][at], each, row == at, (row, at) == (cursor, self.other)) for at in shown
+            ]
+            shaded, padding = (own for own, _ in cells), Text.assemble(" " * start.cell_len, *(own for _, own in cells))
             lines += [*[padding] * (tall > 2), Text.assemble(start, *shaded), *[padding] * (tall > 1)]
         value = values[cursor][self.other]
         words = "none, since one does not vary" if math.isnan(value) else f"{value:+.3f}"
@@ -104,12 +109,10 @@ class CorrelationsView(View):
         return max(1, min(3, (self.size.height * 3 // 4 - 4) // max(1, count)))
 
 
-def _shaded(value: float, width: int, diagonal: bool, chosen: bool) -> Text:
+def _shaded(app: App[Any], value: float, width: int, diagonal: bool, chosen: bool) -> tuple[Text, Text]:
+    """The cell's line with its figure, and a line without."""
     figure = f"{value:+.0f}" if round(abs(value), 2) == 1 else f"{value:+.2f}".replace("0.", ".")
     words = "·" if diagonal else "n/a" if math.isnan(value) else figure
-    words = f"[{words}]" if chosen else words
-    if diagonal or math.isnan(value):
-        return cell(words, width, "center", "bold" if chosen else "dim")
-    ramp = _TOGETHER if value > 0 else _OPPOSED
-    shade = ramp[min(int(abs(value) * len(ramp)), len(ramp) - 1)]
-    return cell(words, width, "center", f"{'bold ' * chosen}color(231) on color({shade})")
+    own = UNSHADED if diagonal or math.isnan(value) else shade(app, abs(value), warm=value < 0)
+    marked = Text(own.around(f"[{words}]" if chosen else words, width), own.style + Style(bold=chosen))
+    return marked, Text(own.around("", width), own.style)

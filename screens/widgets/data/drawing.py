@@ -11,8 +11,7 @@ from engine.protocol.exploring import Histogram, Profile
 from screens.text import plain
 from screens.widgets.ticks import round_ticks
 
-# From the 256-colour palette, since blends do not survive SSH.
-BAR, GAP, CURSOR = "color(74)", "color(215)", "bold color(231) on color(25)"
+BAR, GAP, CURSOR = "blue", "yellow", "bold reverse"
 
 _RISING, _WIDENING = " ▁▂▃▄▅▆▇█", " ▏▎▍▌▋▊▉"
 _MOST_BARS, _ROUND_SIZES = 80, (1, 2, 5, 10, 20, 50, 100, 1000)

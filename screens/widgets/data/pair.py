@@ -8,22 +8,11 @@ from textual.binding import Binding
 from engine.protocol import Request
 from engine.protocol.exploring import Axis, Pair, PlotPair
 from screens.text import plain
+from screens.theme import MARKERS
 from screens.widgets.data.drawing import CURSOR, axis_ticks, cell, line
 from screens.widgets.data.view import Exploration, View, moved
 from screens.widgets.plot import Chart, Plot, Series, Ticks
 
-_MARKERS = (
-    ("●", 75),
-    ("×", 215),
-    ("▲", 114),
-    ("○", 213),
-    ("■", 227),
-    ("+", 203),
-    ("◆", 87),
-    ("*", 141),
-    ("□", 252),
-    ("△", 137),
-)
 # The classes are drawn by turns, or the last would cover the others.
 _TURNS = 12
 
@@ -88,7 +77,7 @@ class PairView(View):
         legend = [plain(self.exploration.subject.experiment.target, "bold")]
         legend += [
             Text(f"{marker} ", f"color({color})") + plain(group)
-            for group, (marker, color) in zip(pair.groups, _MARKERS, strict=False)
+            for group, (marker, color) in zip(pair.groups, MARKERS, strict=False)
         ]
         axes = [self._axis_line("y", pair.upward), self._axis_line("x", pair.across)]
         rule, room = Text("─" * width, "dim"), height - len(legend) - len(axes) - 2
@@ -121,7 +110,7 @@ class PairView(View):
         series = [
             Series([(xs[at], ys[at]) for at in range(turn, len(points), _TURNS) if points[at][2] == group], *style)
             for turn in range(_TURNS)
-            for group, style in list(enumerate(_MARKERS[: len(pair.groups)]))[:: 1 if turn % 2 else -1]
+            for group, style in list(enumerate(MARKERS[: len(pair.groups)]))[:: 1 if turn % 2 else -1]
         ]
         return Chart(series=series, x_ticks=x_ticks, y_ticks=y_ticks)
 

@@ -83,12 +83,9 @@ def test_the_edited_recipe_and_the_baseline_come_back(engine, path):
     assert engine.client.call(LoadEditing(engine.source(path), "y")) == editing
 
 
-def test_a_newer_or_damaged_history_is_left_as_it_is(tmp_path):
+def test_a_newer_history_is_left_as_it_is(tmp_path):
     history = History(tmp_path)
     sqlite3.connect(history.path).execute("PRAGMA user_version = 999").connection.close()
     with pytest.raises(LabError, match="newer lab"):
         history.recent_tables()
-    history.path.write_text("not a database" * 99)
-    with pytest.raises(LabError, match="cannot be used"):
-        history.recent_tables()
-    assert history.path.read_text() == "not a database" * 99
+    assert list(tmp_path.iterdir()) == [history.path]

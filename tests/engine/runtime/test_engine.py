@@ -12,6 +12,7 @@ from engine.client import Client
 from engine.errors import LabError
 from engine.recipe import Recipe
 from engine.runtime.cache import Cache
+from tests.terminal import workers_of
 
 ENDLESS = {"models": "catboost", "catboost.iterations": 100_000, "catboost.depth": 10}
 
@@ -25,7 +26,7 @@ def start_endless_run(engine, client, table):
     """Returns once both workers are inside native code."""
     events = queue.SimpleQueue()
     client.call(protocol.Run(engine.experiment(table, models="dummy", seed=np.random.randint(10**9))))
-    workers = [process for process in family_of(client) if process.nice() > psutil.Process().nice()]
+    workers = workers_of(client.pid)
     busy = [process.cpu_times().user + 0.2 for process in workers]
     ticket = client.send(protocol.Run(engine.experiment(table, **ENDLESS)), events.put)
     while any(process.cpu_times().user < then for process, then in zip(workers, busy, strict=True)):
