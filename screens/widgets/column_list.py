@@ -9,6 +9,7 @@ from screens.text import plain
 from screens.wording import how_read
 
 _MOST_LISTED = 2000
+_LEAST_NOTE_WIDTH = 10
 
 
 def about(table: TableSummary) -> Text:
@@ -34,25 +35,28 @@ class ColumnList(DataTable[Text]):
         # The target is most often first or last, and `/` finds the others.
         half = _MOST_LISTED // 2
         self.listed = columns if len(columns) <= _MOST_LISTED else columns[:half] + columns[-half:]
+        header = ["column", "kind"] if self.preview else ["column", "kind", "missing", "distinct", "as target"]
+        rows = list(map(self._cells, self.listed))
+        if (room := self._room_beside([list(map(Text, header)), *rows])) >= _LEAST_NOTE_WIDTH:
+            header.append("examples" if self.preview else "why")
+            for row, column in zip(rows, self.listed, strict=True):
+                row.append(plain(", ".join(column.examples) if self.preview else column.reason, most=room))
         self.clear(columns=True)
-        name_width = min(
-            max((plain(column.name).cell_len for column in self.listed), default=6), self.size.width // 3 or 24
-        )
-        rest = max(10, self.size.width - max(6, name_width) - (16 if self.preview else 47))
-        self.add_columns(
-            *(
-                ("column", "kind", "examples")
-                if self.preview
-                else ("column", "kind", "missing", "distinct", "as target", "why")
-            )
-        )
-        for column in self.listed:
-            name, kind = plain(column.name, most=max(6, name_width)), Text(column.kind)
-            if self.preview:
-                self.add_row(name, kind, plain(", ".join(column.examples), most=rest))
-            else:
-                counts = (Text(f"{count:,}", justify="right") for count in (column.missing, column.distinct))
-                self.add_row(name, kind, *counts, Text(column.task or "–"), plain(column.reason, most=rest))
+        self.add_columns(*header)
+        self.add_rows(rows)
+
+    def _cells(self, column: ColumnSummary) -> list[Text]:
+        cells = [plain(column.name, most=max(6, self.size.width // 3 or 24)), Text(column.kind)]
+        if self.preview:
+            return cells
+        counts = (Text(f"{count:,}", justify="right") for count in (column.missing, column.distinct))
+        return [*cells, *counts, Text(column.task or "–")]
+
+    def _room_beside(self, rows: list[list[Text]]) -> int:
+        """For the text of one more column, even when there is a scrollbar."""
+        padding = 2 * self.cell_padding
+        taken = sum(max(cell.cell_len for cell in cells) + padding for cells in zip(*rows, strict=True))
+        return self.size.width - taken - padding - self.styles.scrollbar_size_vertical
 
     def on_resize(self) -> None:
         row = self.cursor_row

@@ -1,5 +1,6 @@
 """Charts that lay one run over another. A line is this run and crosses are the other, so colour is not needed."""
 
+import bisect
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,7 @@ AXES = {
     LIFT: "↑ in the likeliest share of rows →",
     ERRORS: "share of rows ↑ within this error →",
 }
+_MOST_COST_TICKS = 5
 _AREAS = {ROC: "roc_auc", PRECISION_RECALL: "average_precision"}
 
 
@@ -110,7 +112,9 @@ def score_against_cost(runs: list[RunRecord], chosen: RunRecord, metric: str, by
     for cost, score, _ in placed:
         if not unbeaten or (score < unbeaten[-1][1] if is_loss(metric) else score > unbeaten[-1][1]):
             unbeaten.append((cost, score))
+    costs = _round_costs(placed[0][0], placed[-1][0]) if placed else []
     series = [
+        Series([(math.log10(cost), placed[0][1]) for cost in costs], " "),  # blanks, so that the axis reaches its ticks
         Series([point[:2] for point in placed], "○", FAINT),
         Series(unbeaten, "●"),
         Series([point[:2] for point in placed if point[2]], "◆", SECOND),
@@ -119,11 +123,14 @@ def score_against_cost(runs: list[RunRecord], chosen: RunRecord, metric: str, by
         f"{metric} ↑ {'size' if by_size else 'time to fit'} →",
         series,
         f"◆ run {chosen.number}  ● best for its cost  ○ others",
-        x_ticks=_cost_ticks(placed[0][0], placed[-1][0], by_size) if placed else (),
+        x_ticks=[(math.log10(cost), file_size(round(cost)) if by_size else f"{cost:,g} s") for cost in costs],
         empty=f"These runs have no {metric}.",
     )
 
 
-def _cost_ticks(low: float, high: float, by_size: bool) -> list[tuple[float, str]]:
-    places = (low + (high - low) * at / 3 for at in range(4 if high - low > 0.1 else 1))
-    return [(place, file_size(round(10**place)) if by_size else f"{float(f'{10**place:.2g}'):g} s") for place in places]
+def _round_costs(low: float, high: float) -> list[float]:
+    """From one at or below 10**`low` to one at or above 10**`high`: 1, 2, 5 and so on, or if too many, powers of 10."""
+    powers = [10.0**power for power in range(math.floor(low), math.ceil(high) + 1)]
+    costs = [factor * power for power in powers for factor in (1, 2, 5)]
+    first, last = bisect.bisect_right(costs, low, key=math.log10) - 1, bisect.bisect_left(costs, high, key=math.log10)
+    return costs[first : last + 1] if last - first < _MOST_COST_TICKS else powers
