@@ -1,7 +1,6 @@
 """The rows behind a cell of the matrix, or a run's worst rows."""
 
 from rich.table import Table
-from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.widgets import Static
@@ -45,12 +44,7 @@ class MistakesScreen(CloserLook):
         if found.ranges:
             table = Table("actual from", "to", "rows", "mean error", "too high by", box=None, padding=(0, 2, 0, 0))
             for own in found.ranges:
-                table.add_row(
-                    figure(own.low),
-                    figure(own.high),
-                    f"{own.rows:,}",
-                    figure(own.mae),
-                    Text(figure(own.bias, signed=True)),
-                )
+                ends = figure(own.low), figure(own.high)
+                table.add_row(*ends, f"{own.rows:,}", figure(own.mae), figure(own.bias, signed=True))
             ranges.display, ranges.border_title = True, plain("Error by range")
             ranges.update(table)

@@ -29,33 +29,12 @@ from screens.widgets.fields import Filter
 from screens.wording import file_size
 
 _TABLE_ENDINGS = {
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".txt",
-    ".data",
-    ".dat",
-    ".test",
-    ".parquet",
-    ".pq",
-    ".feather",
-    ".arrow",
-    ".arff",
+    *(".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".test"),
+    *(".parquet", ".pq", ".feather", ".arrow", ".arff", ".json", ".jsonl", ".ndjson"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    *(".libsvm", ".svm", ".svmlight"),
+    *(".gz", ".bz2", ".xz", ".zst", ".zip"),
 }
-_TABLE_ENDINGS |= {
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".xlsx",
-    ".xlsm",
-    ".xlsb",
-    ".xls",
-    ".ods",
-    ".libsvm",
-    ".svm",
-    ".svmlight",
-}
-_TABLE_ENDINGS |= {".gz", ".bz2", ".xz", ".zst", ".zip"}
 _MOST_LISTED = 500
 _MOST_PREVIEWED_BYTES = 20_000_000
 

@@ -1,9 +1,10 @@
-"""Metrics and folds. The metrics are computed in `engine.steps.metrics`; a `loss` is better when lower."""
+"""Metrics and folds. The metrics are computed in `engine.steps.metrics`."""
 
-from engine.catalog.entry import CLASSIFICATION, Entry, Setting, one_of, traits
+from engine.catalog.entry import CLASSIFICATION, Entry, Setting, one_of
 from engine.catalog.values import Number
+from engine.steps.losses import LOSSES
 
-_BINARY, _REGRESSION, _LOSS = ("binary",), ("regression",), traits("loss")
+_BINARY, _REGRESSION = ("binary",), ("regression",)
 
 AUTO_METRIC = {"binary": "roc_auc", "multiclass": "f1_macro", "regression": "rmse"}
 
@@ -23,7 +24,7 @@ METRIC = one_of(
         Entry("recall", "Of the positive rows, the share found (or the classes' mean).", tasks=CLASSIFICATION),
         Entry("roc_auc", "How often a positive row ranks above a negative one.", tasks=CLASSIFICATION),
         Entry("average_precision", "The area under the precision-recall curve.", tasks=CLASSIFICATION),
-        Entry("log_loss", "How surprising the true classes are; lower is better.", tasks=CLASSIFICATION, traits=_LOSS),
+        Entry("log_loss", "How surprising the true classes are; lower is better.", tasks=CLASSIFICATION),
         Entry("mcc", "The correlation between true and predicted classes.", tasks=CLASSIFICATION),
         Entry(
             "cost",
@@ -33,11 +34,10 @@ METRIC = one_of(
                 Setting("cost.fn", 1.0, Number(0, 1e12), "The cost of a false negative."),
             ),
             tasks=_BINARY,
-            traits=_LOSS,
         ),
-        Entry("rmse", "The root of the mean squared error; lower is better.", tasks=_REGRESSION, traits=_LOSS),
-        Entry("mae", "The mean absolute error; lower is better.", tasks=_REGRESSION, traits=_LOSS),
-        Entry("rmsle", "The RMSE of the logarithms; lower is better.", tasks=_REGRESSION, traits=_LOSS),
+        Entry("rmse", "The root of the mean squared error; lower is better.", tasks=_REGRESSION),
+        Entry("mae", "The mean absolute error; lower is better.", tasks=_REGRESSION),
+        Entry("rmsle", "The RMSE of the logarithms; lower is better.", tasks=_REGRESSION),
         Entry("r2", "The share of the variance explained.", tasks=_REGRESSION),
     ],
 )
@@ -76,4 +76,4 @@ def metrics_for(task: str) -> list[str]:
 
 
 def is_loss(metric: str) -> bool:
-    return "loss" in METRIC.entry(metric).traits
+    return metric in LOSSES

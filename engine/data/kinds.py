@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.data.cells import Cells
 from engine.data.conventions import mostly
-from engine.steps.cells import BOOLEAN_WORDS, is_gap, looks_like_date
+from engine.steps.cells import BOOLEAN_WORDS, looks_like_date
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(index|idx|row|rowid|row_?n\w+)$)|[a-z](Id|ID)$")
 _CODE_NAME = re.compile(r"(?i)(^|[\W_])(zip|(zip|post|postal)?_?code|plz)$")
@@ -127,7 +127,7 @@ def _all_but_distinct(distinct: int, filled: int) -> bool:
 def _words(cells: Cells) -> Verdict:
     distinct = len(set(cells.levels) - {None})
     filled = cells.filled - sum(count for level, count in zip(cells.levels, cells.counts, strict=True) if level == "NA")
-    words = np.mean([len(str(cell).split()) for cell in cells.tried if not is_gap(cell)] or [1])
+    words = np.mean([len(str(cell).split()) for cell in cells.tried] or [1])
     if distinct >= _FEWEST_FOR_AN_ID and ((words >= 1.8 and distinct > filled / 2) or (words >= 8 and distinct > 100)):
         return _verdict("text", f"about {words:.0f} words a cell, seldom repeated")
     if _all_but_distinct(distinct, filled):

@@ -1,6 +1,5 @@
 """Reads a whole table, or a sample of it, into memory."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -75,11 +74,10 @@ def _joined(chunks: list[Chunk]) -> Chunk:
     frame = pd.concat([chunk.frame for chunk in chunks])
     # Chunks with different categories lose the dtype.
     frame = frame.astype({name: "category" for name, dtype in chunks[0].frame.dtypes.items() if dtype == "category"})
-    return Chunk(frame, None if chunks[0].matrix is None else _stacked(chunk.matrix for chunk in chunks))
+    return Chunk(frame, None if chunks[0].matrix is None else _stacked([chunk.matrix for chunk in chunks]))
 
 
-def _stacked(matrices: Iterable[Any]) -> Any:
-    matrices = list(matrices)
+def _stacked(matrices: list[Any]) -> Any:
     width = max(matrix.shape[1] for matrix in matrices)
     for matrix in matrices:
         matrix.resize(matrix.shape[0], width)

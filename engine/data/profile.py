@@ -75,11 +75,8 @@ def examine(frame: pd.DataFrame, recipe: Recipe) -> list[Cells]:
     """A column that shows no convention of its own follows the rest of the file."""
     chosen = Conventions.chosen_in(recipe)
     with ThreadPoolExecutor(2) as threads:  # Arrow and pandas let go of the interpreter while they count cells
-        raw = list(
-            (threads.map if len(frame) > _MANY_ROWS else map)(
-                lambda own: Cells(str(own[0]), own[1], chosen), frame.items()
-            )
-        )
+        each = threads.map if len(frame) > _MANY_ROWS else map
+        raw = list(each(lambda own: Cells(str(own[0]), own[1], chosen), frame.items()))
     shared = Conventions.shared_by(cells.shown for cells in raw)
     for cells in raw:
         cells.conventions = cells.conventions.otherwise(shared)

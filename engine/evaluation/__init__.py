@@ -1,1 +1,1 @@
-"""Splits and metrics: plain functions from arrays to arrays."""
+"""The holdout, signs of leaks, curves and the corrected score: plain functions over arrays."""

@@ -9,7 +9,8 @@ from itertools import compress
 
 import numpy as np
 
-from engine.steps.metrics import LOSSES, Scorer, merit
+from engine.steps.losses import LOSSES
+from engine.steps.metrics import Scorer, merit
 
 Answers = tuple[np.ndarray, np.ndarray | None]  # out-of-fold answers, and any predicted classes
 

@@ -1,4 +1,7 @@
-"""Curves of out-of-fold answers, each as its x and its y. `truth` marks one class, and `chances` are for it."""
+"""Curves of out-of-fold answers, each as its x and its y, and the rows for a learning curve.
+
+`truth` marks one class, and `chances` are for it.
+"""
 
 import numpy as np
 from sklearn.calibration import calibration_curve

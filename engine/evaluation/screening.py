@@ -56,17 +56,19 @@ def count_copies(columns: Columns, names: Sequence[str], y: np.ndarray) -> int:
     Copies are far more common than among independent columns, and agree on the target, as coincidences do not.
     """
     numbers = row_numbers(columns, names)
-    repeats = len(numbers) - int(numbers.max()) - 1
+    repeats = _repeats(numbers)
     if repeats < max(5, len(numbers) // 200):
         return 0
     first_rows = np.unique(numbers, return_index=True)[1]
     disagreeing = np.count_nonzero(y != y[first_rows][numbers]) / repeats
     random = np.random.default_rng(0)
     shuffled = {name: columns[name][random.permutation(row_count(columns))] for name in names}
-    by_chance = (
-        0 if "text" in map(kind_of, shuffled.values()) else len(numbers) - int(row_numbers(shuffled, names).max()) - 1
-    )
+    by_chance = 0 if "text" in map(kind_of, shuffled.values()) else _repeats(row_numbers(shuffled, names))
     return repeats if repeats > 3 * by_chance and disagreeing < 0.1 * np.mean(y != random.permutation(y)) else 0
+
+
+def _repeats(numbers: np.ndarray) -> int:
+    return len(numbers) - int(numbers.max()) - 1
 
 
 def _bins(values: object, y: np.ndarray) -> np.ndarray:

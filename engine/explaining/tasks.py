@@ -18,7 +18,7 @@ from engine.protocol.explaining import OwnImportances
 from engine.runtime.rows import Delivered
 from engine.steps.columns import kind_of, take
 from engine.steps.folds import fit_pipeline
-from engine.steps.metrics import LOSSES
+from engine.steps.losses import LOSSES
 from engine.steps.selection import Select
 
 _MOST_KEPT_BYTES, _TRAINING_ROWS_SEEN = 2**25, 2000

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.exploring.sheet import Sheet, as_numbers, some_of
 from engine.protocol.exploring import Correlations
-from engine.steps.columns import kind_of, level_counts
+from engine.steps.columns import kind_of, largest, level_counts
 
 MOST_COLUMNS = 500
 _MOST_CLASSES, _MOST_STRONGEST, _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 10, 60, 50_000, 500, 3_000_000
@@ -22,7 +22,7 @@ def correlations(sheet: Sheet, names: Sequence[str]) -> Correlations:
     block, first = np.column_stack([numbers for _, _, numbers in sides]), len(targets)
     if len(names) > MOST_COLUMNS:
         strength = np.nan_to_num(np.abs(pearson(block[:, :first], block[:, first:]))).max(axis=0)
-        kept = [*range(first), *first + np.sort(np.argsort(-strength, kind="stable")[:MOST_COLUMNS])]
+        kept = [*range(first), *first + largest(strength, MOST_COLUMNS)]
         sides, block = [sides[at] for at in kept], block[:, kept]
     values = pearson(block, block)
     # That one class rules out another says nothing.
@@ -68,7 +68,7 @@ def _sides(name: str, values: Any, rows: np.ndarray) -> list[tuple[str, str, np.
         return [(name, name, numbers)]
     counts, levels = level_counts(values), values.categories
     present = np.flatnonzero(counts)
-    shown = present[1:] if len(present) == 2 else np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES])
+    shown = present[1:] if len(present) == 2 else largest(counts, _MOST_CLASSES)
     return [
         (name, name if levels[at] == "True" else f"{name}={levels[at]}", np.where(numbers >= 0, numbers == at, np.nan))
         for at in shown

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.exploring.sheet import Sheet, as_numbers
 from engine.protocol.exploring import Axis, Pair
-from engine.steps.columns import kind_of, level_counts
+from engine.steps.columns import kind_of, largest, level_counts
 
 MOST_POINTS = 3000
 _MOST_GROUPS, _MOST_LEVELS, _JITTER = 10, 8, 0.3
@@ -48,7 +48,7 @@ def _commonest(values: pd.Categorical, most: int) -> tuple[list[str], np.ndarray
     """At most `most` levels, the last standing for the rest where there are more; and each row's place among them."""
     counts = level_counts(values)
     present = int(np.count_nonzero(counts))
-    kept = np.sort(np.argsort(-counts, kind="stable")[: present if present <= most else most - 1])
+    kept = largest(counts, present if present <= most else most - 1)
     places = np.full(len(counts) + 1, len(kept))
     places[kept] = np.arange(len(kept))
     return [*map(str, values.categories[kept]), *["(others)"] * (present > most)], places[values.codes]

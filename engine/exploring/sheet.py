@@ -11,7 +11,7 @@ import scipy.sparse
 
 from engine.planning.plan import Stage
 from engine.planning.problem import Problem
-from engine.steps.columns import Columns, categorical, fresh_name, kind_of, take
+from engine.steps.columns import Columns, as_days, categorical, fresh_name, kind_of, largest, take
 
 MOST_FITTED_ROWS, _FEWEST_FITTED_ROWS, _MOST_FITTED_CELLS = 10_000, 500, 5_000_000
 MOST_SPARSE_COLUMNS = 1000
@@ -93,7 +93,7 @@ def as_numbers(values: Any) -> np.ndarray:
     """Numbers as they are, dates as days since 1970, texts as their lengths and levels as their codes; gaps are NaN."""
     match kind_of(values):
         case "date":
-            return (values - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+            return as_days(values)
         case "text":
             return np.array([len(text) if isinstance(text, str) else np.nan for text in values], float)
         case "category":
@@ -117,7 +117,7 @@ def _columns_of(matrix: Any, names: Sequence[str]) -> Columns:
     kept = np.arange(len(names))
     if scipy.sparse.issparse(matrix):
         filled = np.bincount(matrix.nonzero()[1], minlength=len(names))
-        kept = np.sort(np.argsort(-filled, kind="stable")[:MOST_SPARSE_COLUMNS])
+        kept = largest(filled, MOST_SPARSE_COLUMNS)
         matrix = matrix.tocsr()[:, kept].toarray()
     columns: Columns = {}
     for at, values in zip(kept.tolist(), np.asarray(matrix, float).T, strict=True):

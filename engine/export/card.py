@@ -38,19 +38,8 @@ class Card:
         """Gives the run again, with the recipe's file beside it."""
         source = self.experiment.source
         data = source.name if source.is_lasting or not source.is_file else "DATA"
-        return printable(
-            shlex.join(
-                [
-                    "lab",
-                    "run",
-                    data,
-                    "--target",
-                    self.experiment.target,
-                    "--recipe",
-                    companions(self.path)["recipe"].name,
-                ]
-            )
-        )
+        recipe = companions(self.path)["recipe"].name
+        return printable(shlex.join(["lab", "run", data, "--target", self.experiment.target, "--recipe", recipe]))
 
     @property
     def usage(self) -> list[str]:
@@ -132,10 +121,8 @@ class Card:
         if not self.forms:
             yield f"A sparse matrix of {self.pipeline['parse'].width:,} columns."
         for kind in dict.fromkeys(form["kind"] for form in self.forms.values()):
-            yield (
-                f"- **{kind}:** "
-                f"{listing((_code(name) for name, form in self.forms.items() if form['kind'] == kind), _MOST_NAMES)}"
-            )
+            names = (_code(name) for name, form in self.forms.items() if form["kind"] == kind)
+            yield f"- **{kind}:** {listing(names, _MOST_NAMES)}"
 
     def _findings(self) -> Iterator[str]:
         if findings := self.report.warnings:
@@ -149,13 +136,8 @@ class Card:
 
     def _use(self) -> Iterator[str]:
         yield "## Use\n\nLoading a joblib file runs its code: open only files that you trust.\n"
-        yield from (
-            f"    {line}"
-            for line in (
-                f"# pip install -r {printable(shlex.quote(companions(self.path)['requirements'].name))}",
-                *self.usage,
-            )
-        )
+        yield f"    # pip install -r {printable(shlex.quote(companions(self.path)['requirements'].name))}"
+        yield from (f"    {line}" for line in self.usage)
         yield (
             "\nA process without the lab loaded this file and reproduced "
             f"the lab's predictions on {self.check.rows:,} rows."

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import pickle
 import sys
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Collection
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ _SCRIPT = Path(__file__).with_name("stranger.py")
 
 
 @contextlib.asynccontextmanager
-async def stranger(libraries: Iterable[str]) -> AsyncIterator[asyncio.subprocess.Process]:
+async def stranger(libraries: Collection[str]) -> AsyncIterator[asyncio.subprocess.Process]:
     """Started early, so that it imports while the model is fitted."""
     allowed = await asyncio.to_thread(importable_with, libraries)
     early = ["sklearn.pipeline", *(name for name in ("lightgbm", "catboost") if name in libraries)]
@@ -37,11 +37,12 @@ async def stranger(libraries: Iterable[str]) -> AsyncIterator[asyncio.subprocess
 async def check(process: asyncio.subprocess.Process, data: bytes, pipeline: Any, rows: Any) -> Check:
     """`rows` are parsed columns, or a sparse matrix. The stranger gets them as plain values."""
     model = pipeline["model"]
-    rows = {name: rows[name] for name in pipeline.feature_names_in_} if isinstance(rows, dict) else rows
-    expected = await asyncio.to_thread(
-        model.answer, rows if isinstance(rows, dict) else pipeline["parse"].transform(rows)
-    )
-    plain = {name: _plain(values) for name, values in rows.items()} if isinstance(rows, dict) else rows
+    if isinstance(rows, dict):
+        parsed = {name: rows[name] for name in pipeline.feature_names_in_}
+        plain = {name: _plain(values) for name, values in parsed.items()}
+    else:
+        parsed, plain = pipeline["parse"].transform(rows), rows
+    expected = await asyncio.to_thread(model.answer, parsed)
     output, errors = await process.communicate(pickle.dumps((data, plain)))
     if process.returncode:
         print(errors.decode(errors="replace"), file=sys.stderr)

@@ -57,11 +57,8 @@ class NewRows:
     def findings(self) -> list[Finding]:
         found = self._versions + skipped_findings(self._skipped)
         for name, count in (+self._unseen).items():
-            found.append(
-                Finding(
-                    "unseen_values", name, f"In {name!r}, {counted(count, 'cell')} with a value unseen in training."
-                )
-            )
+            message = f"In {name!r}, {counted(count, 'cell')} with a value unseen in training."
+            found.append(Finding("unseen_values", name, message))
         counted_kinds = ("number", "date", "boolean")
         for name, form in self.forms.items():
             if self._count > 1 and form["kind"] in counted_kinds and not self._tally.read[name]:

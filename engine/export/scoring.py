@@ -45,11 +45,8 @@ def score(rows: NewRows, labels_from: Source | None) -> dict[str, Any]:
     if not known.any():
         raise InputError(f"No row has a usable {target['name']!r} to score against.")
     if not known.all():
-        findings.append(
-            Finding(
-                "missing_target", target["name"], f"Left out {counted(int((~known).sum()), 'row')} without a label."
-            )
-        )
+        message = f"Left out {counted(int((~known).sum()), 'row')} without a label."
+        findings.append(Finding("missing_target", target["name"], message))
     measured = scorer.all(y[known], answers[known], called if called is None else called[known])
     metrics = {name: None if np.isnan(measured[name]) else measured[name] for name in metrics_for(task)}
     return {

@@ -80,6 +80,5 @@ class XGBoost(_Booster):
         return self.model_.best_iteration + 1 if validation else self.model_.n_estimators
 
     def _answer(self, matrix: Any, trees: int) -> np.ndarray:
-        return (self.model_.predict_proba if self._classifies else self.model_.predict)(
-            matrix, iteration_range=(0, trees)
-        )
+        ask = self.model_.predict_proba if self._classifies else self.model_.predict
+        return ask(matrix, iteration_range=(0, trees))

@@ -43,7 +43,18 @@ def categorical(codes: np.ndarray, levels: Sequence[str]) -> pd.Categorical:
 
 
 def flags(truth: np.ndarray) -> pd.Categorical:
-    return categorical(truth.astype(np.int8), ["False", "True"])
+    """From booleans, or from 0, 1 and NaN for a gap."""
+    return categorical(np.nan_to_num(truth, nan=-1).astype(np.int8), ["False", "True"])
+
+
+def as_days(dates: np.ndarray) -> np.ndarray:
+    """Since 1970; gaps are NaN."""
+    return (dates - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+
+
+def largest(values: np.ndarray, most: int | None) -> np.ndarray:
+    """The positions of the `most` largest values, in their own order. Of equals, the earlier are taken."""
+    return np.sort(np.argsort(-values, kind="stable")[:most])
 
 
 def level_counts(values: pd.Categorical) -> np.ndarray:

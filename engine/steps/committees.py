@@ -62,7 +62,7 @@ class _Committee(Portable):
 
 
 class Bagging(_Committee):
-    pass
+    """Every copy has the same say, and every row the same chance in each draw."""
 
 
 class AdaBoost(_Committee):

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .columns import Columns, fresh_name, level_counts, names_of, positions
+from .columns import Columns, fresh_name, largest, level_counts, names_of, positions
 from .folds import Fold, Ties, inner_folds
 from .portable import Portable
 
@@ -15,8 +15,14 @@ def seen_levels(values: pd.Categorical, most: int | None = None) -> dict[str | N
     """A position for each level that occurs, in sorted order, with gaps (None) last. `most` keeps the commonest."""
     levels = [*values.categories.tolist(), None]
     counts = np.append(level_counts(values), values.isna().sum())
-    kept = np.sort(np.argsort(-counts, kind="stable")[:most])
+    kept = largest(counts, most)
     return {levels[at]: position for position, at in enumerate(kept[counts[kept] > 0].tolist())}
+
+
+def levels_beyond(columns: Columns, count: int) -> dict[str, dict[str | None, int]]:
+    """The seen levels of each category that has more than `count`."""
+    seen = {name: seen_levels(columns[name]) for name in names_of(columns, "category")}
+    return {name: levels for name, levels in seen.items() if len(levels) > count}
 
 
 class Encode(Portable):
@@ -41,8 +47,7 @@ class Encode(Portable):
         return self
 
     def fit_transform(self, columns: Columns, y: Any, ties: Ties | None = None) -> Columns:
-        seen = {name: seen_levels(columns[name]) for name in names_of(columns, "category")}
-        self.levels_ = {name: levels for name, levels in seen.items() if len(levels) > self.leave_up_to}
+        self.levels_ = levels_beyond(columns, self.leave_up_to)
         codes = self._codes(columns)
         # A table has one row for each level, and a last one for levels never seen.
         if self.method == "target" and codes:

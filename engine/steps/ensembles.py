@@ -90,9 +90,8 @@ class Stack(Portable):
         self.scaler = scaler
 
     def fit(self, answers: np.ndarray, y: np.ndarray) -> Self:
-        self.meta_ = clone(make_pipeline(self.scaler, self.meta) if self.scaler else self.meta).fit(
-            _side_by_side(answers), y
-        )
+        meta = make_pipeline(self.scaler, self.meta) if self.scaler else self.meta
+        self.meta_ = clone(meta).fit(_side_by_side(answers), y)
         return self
 
     def predict(self, answers: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""New columns made from the user's own."""
+"""Steps that add columns made from the user's own, reshape them, or leave them out."""
 
 from typing import Any
 
@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from .cells import distinct
-from .columns import Columns, categorical, flags, fresh_name, names_of, positions
-from .encode import seen_levels
+from .columns import Columns, as_days, categorical, flags, fresh_name, names_of, positions
+from .encode import levels_beyond
 from .forms import parse_cells
 from .step import Step
 
@@ -52,7 +52,7 @@ class DateParts(Step):
     def transform(self, columns: Columns) -> Columns:
         dates = names_of(columns, "date")
         result = {name: values for name, values in columns.items() if name not in dates}
-        days = {name: (columns[name] - np.datetime64(0, "s")) / np.timedelta64(1, "D") for name in dates}
+        days = {name: as_days(columns[name]) for name in dates}
         for name in dates:
             stamps = pd.DatetimeIndex(columns[name])
             parts = {"days": days[name], "year": stamps.year, "month": stamps.month, "day": stamps.day}
@@ -142,8 +142,7 @@ class Counts(Step):
         self.fit_transform(columns)
 
     def fit_transform(self, columns: Columns, y: Any = None) -> Columns:
-        seen = {name: seen_levels(columns[name]) for name in names_of(columns, "category")}
-        self.levels_ = {name: levels for name, levels in seen.items() if len(levels) > self.leave_up_to}
+        self.levels_ = levels_beyond(columns, self.leave_up_to)
         self.counts_ = {
             name: np.append(np.bincount(positions(columns[name], levels)), 0.0) for name, levels in self.levels_.items()
         }

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .cells import bounded, distinct, is_gap, plain_text, to_boolean, to_dates, to_level, to_numbers
-from .columns import categorical, positions
+from .columns import categorical, flags, positions
 
 
 @dataclass
@@ -65,7 +65,7 @@ def parse_cells(
             values = parsed[codes]
         case "boolean":
             parsed = np.array([*map(to_boolean, cells), None], dtype=float)
-            values = categorical(np.nan_to_num(parsed, nan=-1).astype(np.int8)[codes], ["False", "True"])
+            values = flags(parsed)[codes]
         case "text":
             return np.array([None if is_gap(cell) else plain_text(cell) for cell in cells] + [None], object)[codes]
         case _:

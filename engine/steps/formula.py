@@ -57,34 +57,10 @@ _COMPARISONS: dict[type, Callable[..., Any]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
-_ALLOWED = (
-    *(
-        ast.Expression,
-        ast.Name,
-        ast.Load,
-        ast.Constant,
-        ast.Call,
-        ast.IfExp,
-        ast.List,
-        ast.Tuple,
-        ast.Compare,
-        ast.In,
-        ast.NotIn,
-    ),
-    *(
-        ast.BinOp,
-        ast.BoolOp,
-        ast.And,
-        ast.Or,
-        ast.UnaryOp,
-        ast.USub,
-        ast.UAdd,
-        ast.Not,
-        ast.Invert,
-    ),
-    *_ARITHMETIC,
-    *_COMPARISONS,
-)
+_OPERANDS = (ast.Expression, ast.Name, ast.Load, ast.Constant, ast.List, ast.Tuple)
+_OPERATIONS = (ast.Call, ast.IfExp, ast.Compare, ast.BinOp, ast.BoolOp, ast.UnaryOp)
+_OPERATORS = (ast.In, ast.NotIn, ast.And, ast.Or, ast.Not, ast.Invert, ast.USub, ast.UAdd, *_ARITHMETIC, *_COMPARISONS)
+_ALLOWED = _OPERANDS + _OPERATIONS + _OPERATORS
 
 
 class Formula:

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from .cells import bounded, distinct, to_boolean, to_dates, to_numbers
-from .columns import categorical, kind_of
+from .columns import as_days, flags, kind_of
 from .forms import from_levels, parse_column
 
 _LONGEST_TEXT = 1000
-_DAY = np.timedelta64(86_400, "s")
 
 
 class Value(NamedTuple):
@@ -28,7 +27,7 @@ def from_column(values: Any) -> Value:
         case "number":
             return Value("number", values)
         case "date":
-            return Value("date", (values - np.datetime64(0, "s")) / _DAY)
+            return Value("date", as_days(values))
         case "text":
             return Value("text", from_levels(*distinct(values)))
     if values.categories.tolist() == ["False", "True"]:
@@ -39,7 +38,7 @@ def from_column(values: Any) -> Value:
 def to_column(value: Value) -> Any:
     match value.kind:
         case "boolean":
-            return categorical(np.nan_to_num(value.array, nan=-1).astype(np.int8), ["False", "True"])
+            return flags(value.array)
         case "date":
             return _stamps(value.array).to_numpy()
         case "text":
@@ -56,9 +55,8 @@ def converted(value: Value, kind: str) -> Any:
     if (value.kind, kind) == ("number", "boolean"):
         return truth(value.array != 0, value.array)
     if (value.kind, kind) == ("text", "date"):
-        return from_column(np.append(to_dates(value.array.categories.tolist()), np.datetime64("NaT", "s"))).array[
-            value.array.codes
-        ]
+        dates = np.append(to_dates(value.array.categories.tolist()), np.datetime64("NaT", "s"))
+        return as_days(dates)[value.array.codes]
     hint = "; number(...) reads numbers from text" if value.kind == "text" and kind == "number" else ""
     raise ValueError(f"a {value.kind} stands where a {kind} is needed{hint}")
 
@@ -101,9 +99,10 @@ def each_text(change: Callable[..., str | None]) -> Callable[..., Any]:
 
 
 def of_each_text(measure: Callable[..., Any]) -> Callable[..., np.ndarray]:
-    return lambda text, *rest: np.array([*(measure(level, *rest) for level in text.categories), None], float)[
-        text.codes
-    ]
+    def apply(text: Any, *rest: Any) -> np.ndarray:
+        return np.array([*(measure(level, *rest) for level in text.categories), None], float)[text.codes]
+
+    return apply
 
 
 def _stamps(days: np.ndarray) -> pd.DatetimeIndex:

@@ -74,9 +74,8 @@ class Learner(Portable):
         if hasattr(self.model_, "staged"):
             answers = np.array(self.model_.staged(matrix, sizes), dtype=float)
         else:
-            answers = np.array(
-                [(self.model_.predict_proba if self.classes else self.model_.predict)(matrix)] * len(sizes), float
-            )
+            ask = self.model_.predict_proba if self.classes else self.model_.predict
+            answers = np.array([ask(matrix)] * len(sizes), float)
         if not self.classes:
             # A small step past the training range in logarithms is a wild one in the target's units.
             return np.expm1(np.minimum(answers, self.ceiling_)) if self.log_target else answers
@@ -113,9 +112,7 @@ def can_be_learned(matrix: Any, y: np.ndarray) -> bool:
     """Most models refuse rows in which the target or all the columns are constant."""
     if y.min() == y.max():
         return False
-    sparse = hasattr(matrix, "nnz")
-    rows = matrix if sparse else np.asarray(matrix, dtype=float)
-    differs = (
-        (lambda row: (row != rows[0]).nnz) if sparse else (lambda row: not np.array_equal(row, rows[0], equal_nan=True))
-    )
-    return any(differs(rows[at]) for at in range(1, len(y)))
+    if hasattr(matrix, "nnz"):
+        return any((matrix[at] != matrix[0]).nnz for at in range(1, len(y)))
+    rows = np.asarray(matrix, dtype=float)
+    return not all(np.array_equal(row, rows[0], equal_nan=True) for row in rows[1:])

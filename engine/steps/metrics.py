@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from .losses import LOSSES
 from .portable import Portable
 
-LOSSES = ("log_loss", "cost", "rmse", "mae", "rmsle")
 FROM_PROBABILITIES = ("roc_auc", "average_precision", "log_loss")
 
 

@@ -10,8 +10,12 @@ import pandas as pd
 from sklearn.feature_selection import f_classif, f_regression
 
 from .cells import LARGEST_NUMBER
-from .columns import Columns, block, fresh_name, names_of, row_count, take
+from .columns import Columns, block, fresh_name, largest, names_of, row_count, take
 from .step import Step
+
+
+def _varying_numbers(columns: Columns) -> list[str]:
+    return [name for name in names_of(columns, "number") if pd.Series(columns[name]).std() > 0]
 
 
 class Interactions(Step):
@@ -22,15 +26,14 @@ class Interactions(Step):
         self.regression = regression
 
     def learn(self, columns: Columns, y: Any) -> None:
-        names = [name for name in names_of(columns, "number") if pd.Series(columns[name]).std() > 0]
+        names = _varying_numbers(columns)
         means = np.nanmean(block(columns, names), axis=0)
         ranked = np.arange(len(names))
         if len(names) > self.columns:
+            test = f_regression if self.regression else f_classif
             with warnings.catch_warnings(action="ignore"):
-                strength = (f_regression if self.regression else f_classif)(
-                    np.nan_to_num(block(columns, names) - means), y
-                )[0]
-            ranked = np.sort(np.argsort(-np.nan_to_num(strength), kind="stable")[: self.columns])
+                strength, _ = test(np.nan_to_num(block(columns, names) - means), y)
+            ranked = largest(np.nan_to_num(strength), self.columns)
         self.means_ = {names[at]: means[at] for at in ranked}
 
     def transform(self, columns: Columns) -> Columns:
@@ -54,7 +57,7 @@ class Ratios(Step):
         self.pairs = pairs
 
     def learn(self, columns: Columns, y: Any) -> None:
-        names = [name for name in names_of(columns, "number") if pd.Series(columns[name]).std() > 0]
+        names = _varying_numbers(columns)
         numbers = block(take(columns, slice(None, None, row_count(columns) // self.MOST_ROWS + 1)), names)
         with warnings.catch_warnings(action="ignore"):
             spreads = np.nan_to_num(np.nanstd(numbers, axis=0))

@@ -69,9 +69,8 @@ class Select(TransformerMixin, Portable):
             case "chi2":
                 return feature_selection.chi2(_not_negative(matrix), y)[0]
             case "anova":
-                return (feature_selection.f_regression if self.regression else feature_selection.f_classif)(matrix, y)[
-                    0
-                ]
+                test = feature_selection.f_regression if self.regression else feature_selection.f_classif
+                return test(matrix, y)[0]
             case "mutual_info" if scipy.sparse.issparse(matrix):
                 return _information_of_presence(
                     matrix, np.digitize(y, np.quantile(y, [0.2, 0.4, 0.6, 0.8])) if self.regression else y

@@ -4,11 +4,10 @@ import csv
 import itertools
 import math
 import os
-from collections import Counter
 from collections.abc import Collection
 from typing import IO, Any
 
-from engine.data.readers.layout import FOOTER_ROWS, HEAD_ROWS, Row, filled, find_layout, footer_length
+from engine.data.readers.layout import FOOTER_ROWS, HEAD_ROWS, Row, filled, find_layout, footer_counts, footer_length
 from engine.data.readers.lines import Lines, split_lines
 from engine.data.readers.rows import Rows
 from engine.data.readers.streams import head_of, size_of
@@ -40,7 +39,7 @@ def read_delimited(file: IO[bytes], recipe: Recipe, expected: Collection[str]) -
     if [len(row) for row in last[kept:]] == [width] and not filled(last[-1]):
         kept += 1  # it may be a row of gaps
     end = size_of(file) - sum(map(len, simple[kept:]))
-    skipped = layout.skipped + Counter("footer line" if filled(row) else "blank row" for row in last[kept:])
+    skipped = layout.skipped + footer_counts(last[kept:])
     table = Lines(
         file, start, end, lines_above, separator, layout.names, _fewest_cells(body, width), bool(expected), skipped
     )

@@ -4,14 +4,13 @@ import contextlib
 import functools
 import re
 import zipfile
-from collections import Counter
 from collections.abc import Collection
 from typing import IO, Any
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from engine.data.readers.layout import FOOTER_ROWS, HEAD_ROWS, filled, find_layout, footer_length
+from engine.data.readers.layout import FOOTER_ROWS, HEAD_ROWS, filled, find_layout, footer_counts, footer_length
 from engine.data.readers.rows import Chunk, Rows
 from engine.errors import InputError, listing, unknown
 from engine.limits import memory_available, require_memory
@@ -37,7 +36,7 @@ def read_workbook(file: IO[bytes], recipe: Recipe, expected: Collection[str]) ->
     body = grid[layout.first :]
     end = len(body) - footer_length(body[-FOOTER_ROWS:], body[:HEAD_ROWS])
     rows = [list(map(_whole, row)) for row in body[:end] if filled(row)]
-    skipped = layout.skipped + Counter("footer line" if filled(row) else "blank row" for row in body[end:])
+    skipped = layout.skipped + footer_counts(body[end:])
     skipped["blank row"] += end - len(rows)
     frame = pd.DataFrame(rows, columns=layout.names, dtype=object)
     read = {"format": "excel", "sheet": sheet.name, "header": "none" if layout.header is None else layout.header + 1}

@@ -76,6 +76,10 @@ def footer_length(last: Sequence[Row], body: Sequence[Row]) -> int:
     return len(last)
 
 
+def footer_counts(rows: Sequence[Row]) -> Counter[str]:
+    return Counter("footer line" if filled(row) else "blank row" for row in rows)
+
+
 def _is_footer(row: Row, thin: bool, firsts: list[Any]) -> bool:
     """A total or a note. `firsts` are the table's first column."""
     first, *rest = filled(row)

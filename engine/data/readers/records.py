@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 import pandas as pd
@@ -20,17 +20,20 @@ _NO_TABLE = "The JSON holds no table: it should be a list of records, or an obje
 def read_json(file: IO[bytes]) -> Rows:
     if _is_json_lines(file):
         # A first pass, since a record may leave out the keys for which it has no value.
-        names = list(dict.fromkeys(name for record in _lines(file) for name in record))
-        require_columns(len(names))
+        names = _names(_lines(file))
         return Rows(_chunks(_lines(file), names), {"format": "jsonl"}, size_of(file), typed=True)
     require_memory(8 * size_of(file), "It", "Save it as JSON Lines, which can be sampled with --set sample=100000.")
     file.seek(0)
     records = [_flat(record) for record in _records(_parsed(file.read()))]
-    names = list(dict.fromkeys(name for record in records for name in record))
-    if not names:
+    if not (names := _names(records)):
         raise InputError("It has no rows.")
-    require_columns(len(names))
     return Rows(_chunks(iter(records), names), {"format": "json"}, size_of(file), typed=True)
+
+
+def _names(records: Iterable[Record]) -> list[str]:
+    names = list(dict.fromkeys(name for record in records for name in record))
+    require_columns(len(names))
+    return names
 
 
 def _is_json_lines(file: IO[bytes]) -> bool:

@@ -10,10 +10,10 @@ from engine.errors import counted
 from engine.protocol import Request
 from engine.protocol.exploring import Figures, Outcome, Profile, TraceColumns
 from screens.text import plain
-from screens.widgets.data.drawing import CURSOR, cell, distribution, line, share, short, sparkline, widest
+from screens.widgets.data.drawing import CURSOR, cell, distribution, line, share, sparkline, widest
+from screens.widgets.data.figures import figure_lines, figure_words
 from screens.widgets.data.view import View, pointer
 
-FIGURES = ("least", "median", "most", "mean", "deviation", "skew")
 _ROLES = {
     "dropped": "Dropped by you; d brings it back.",
     "left out": "Left out by the lab; d keeps it.",
@@ -26,30 +26,6 @@ class _Field(NamedTuple):
     width: int
     need: int  # the lowest are the last to go when there is no room
     words: Callable[[Profile], str]
-
-
-def figure_words(figures: Figures | None, name: str) -> str:
-    value = getattr(figures, name, None)
-    if figures is None or value is None:
-        return ""
-    if name == "skew":
-        return f"{round(value, 2) + 0.0:.2f}"
-    return short(0 if name == "mean" and abs(value) < 1e-7 * figures.deviation else value)  # only rounding is left
-
-
-def figure_lines(rows: list[tuple[str, Figures | None, str]], width: int) -> list[Text]:
-    """A heading, and a line for each label with its figures and gaps."""
-    each = min(14, (width - 11) // 7 - 1)
-    widths = [max(each, 9) if name == "deviation" else each for name in (*FIGURES, "gaps")]
-    table = [("", [*FIGURES, "gaps"])]
-    table += [(label, [*(figure_words(figures, name) for name in FIGURES), gaps]) for label, figures, gaps in rows]
-    return [
-        line(
-            cell(label, 10, style="dim"),
-            *(cell(word, room, "right", "" if label else "dim") for word, room in zip(words, widths, strict=True)),
-        )
-        for label, words in table
-    ]
 
 
 class ColumnsView(View):

@@ -42,7 +42,7 @@ class CorrelationsView(View):
     @property
     def scope(self) -> str:
         if self.answer and self.answer.rows < self.exploration.overview.rows:
-            return f"{super().scope.partition(' · ')[0]} · a sample of {self.answer.rows:,} rows"
+            return f"{self.exploration.stage} · a sample of {self.answer.rows:,} rows"
         return super().scope
 
     def request(self) -> Request:

@@ -1,4 +1,4 @@
-"""Figures, bars and histograms as lines of text."""
+"""Cells, bars and histograms as lines of text."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -16,16 +16,6 @@ BAR, GAP, CURSOR = "blue", "yellow", "bold reverse"
 _RISING, _WIDENING = " ▁▂▃▄▅▆▇█", " ▏▎▍▌▋▊▉"
 _MOST_BARS, _ROUND_SIZES = 80, (1, 2, 5, 10, 20, 50, 100, 1000)
 _EPOCH = datetime(1970, 1, 1)
-
-
-def short(value: float | None) -> str:
-    """In at most eight cells."""
-    if value is None:
-        return ""
-    size = abs(value)
-    if size >= 1e6 or 0 < size < 1e-3:
-        return f"{value:.2g}" if size < 1 or size >= 1e9 else f"{value / 1e6:.4g}M"
-    return f"{value:,.0f}" if size >= 1000 else f"{value + 0.0:.{4 if size >= 1 else 3}g}"
 
 
 def share(count: int, total: int) -> str:

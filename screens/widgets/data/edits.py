@@ -12,11 +12,8 @@ from screens.dialogs import OptionDialog
 
 def dropped_or_kept(recipe: Recipe, column: Profile, name: str) -> Recipe:
     """Takes out a column that the model gets, and brings in one that it does not."""
-    if name in recipe["drop"]:
-        return switched_in(recipe, "drop", name)
-    if column.role == "left out" or (name in recipe["keep"] and column.kind in ("id", "constant")):
-        return switched_in(recipe, "keep", name)
-    return switched_in(recipe, "drop", name)
+    usually_out = column.role == "left out" or (name in recipe["keep"] and column.kind in ("id", "constant"))
+    return switched_in(recipe, "keep" if usually_out and name not in recipe["drop"] else "drop", name)
 
 
 def kept_or_not(recipe: Recipe, name: str) -> Recipe:

@@ -38,7 +38,7 @@ class PairView(View):
         if not self.answer:
             return super().scope
         shown, rows = len(self._points()), self.answer.of_rows
-        return f"{super().scope.partition(' · ')[0]} · {f'a sample of {shown:,}' if shown < rows else f'{rows:,}'} rows"
+        return f"{self.exploration.stage} · {f'a sample of {shown:,}' if shown < rows else f'{rows:,}'} rows"
 
     def request(self) -> Request | None:
         exploration, column = self.exploration, self.column

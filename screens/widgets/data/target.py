@@ -5,8 +5,8 @@ from rich.text import Text
 from engine.errors import counted
 from engine.protocol.exploring import Profile
 from screens.text import plain
-from screens.widgets.data.columns import figure_lines
 from screens.widgets.data.drawing import bars, distribution, share
+from screens.widgets.data.figures import figure_lines
 from screens.widgets.data.view import View, moved
 
 _LOPSIDED, _SKEWED = 3, 1

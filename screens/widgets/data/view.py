@@ -40,9 +40,12 @@ class Exploration:
         return [column for column in self.overview.columns if self.wanted in column.name.lower()]
 
     @property
+    def stage(self) -> str:
+        return "as the model receives them" if self.subject.for_model else "as read"
+
+    @property
     def scope(self) -> str:
-        overview = self.overview
-        words = ["as the model receives them" if self.subject.for_model else "as read"]
+        overview, words = self.overview, [self.stage]
         if overview.rows < overview.of_rows:
             words.append(f"a sample of {overview.rows:,} rows")
         elif overview.rows:
