@@ -33,6 +33,16 @@ def unexpected(details: str) -> LabError:
     return LabError(f"The lab met an unexpected error. Finished runs are kept, and the details are in {log.name}")
 
 
+def damage_notice(home: Path) -> str:
+    """For as long as a damaged history lies there."""
+    if not (aside := max(home.glob("history-damaged-*.sqlite"), default=None)):
+        return ""
+    return (
+        "The history was damaged, and a new one has begun: earlier runs and looks at holdouts are not counted. "
+        f"Move {aside} away to end this note."
+    )
+
+
 def cache_folder() -> Path:
     # Always a folder of our own, since whatever is in it may be evicted.
     if chosen := os.environ.get("LAB_CACHE"):

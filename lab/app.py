@@ -80,7 +80,7 @@ class LabApp(App[LabError | None]):
     def on_mount(self) -> None:
         for ending in (signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(ending, self.exit)
-        if cut_off := sitting.interrupted(self.source, self.target, self.recipe):
+        if cut_off := sitting.take_over(self.source, self.target, self.recipe):
             self._resume(cut_off)
         elif self.source is None:
             self.action_choose_table()

@@ -18,7 +18,7 @@ from engine import protocol
 from engine.client import Client
 from engine.errors import InputError, LabError
 from engine.files import output_path, users_file, write_together
-from engine.folders import unexpected
+from engine.folders import damage_notice, home_folder, unexpected
 from engine.printable import printable
 from engine.protocol.comparing import CorrectScore
 from engine.protocol.exports import companions, model_path
@@ -120,6 +120,7 @@ def _compare(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitSta
     comparison = _ask(client, Sweep(experiment, variants))
     correction = _ask(client, CorrectScore(replace(experiment, recipe=comparison.baseline.recipe)))
     _show(arguments, comparison.to_document() | vars(correction), listings.comparison)
+    _tell(*filter(None, [damage_notice(home_folder())]))
 
 
 def _search(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> None:
@@ -139,6 +140,7 @@ def _history(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitSta
     source = Source.named(arguments.data, resources)
     runs = _ask(_client(arguments, resources, warm=False), ListRuns(source, arguments.target))
     _show(arguments, {"runs": [run.to_document() for run in runs]}, listings.history)
+    _tell(*filter(None, [damage_notice(home_folder())]))
 
 
 def _new_rows(arguments: Namespace, recipe: Recipe, resources: contextlib.ExitStack) -> "NewRows":

@@ -249,6 +249,6 @@ def _in_words(found: Correction) -> str:
     if found.corrected_over < 2:
         return f"Fewer than two runs on these folds have {found.metric}: nothing to correct."
     return (
-        f"Best of {found.corrected_over} seen on these folds: run {found.best_run}, {figure(found.best_score)}. "
+        f"Best of {found.corrected_over} scores seen: run {found.best_run}, {figure(found.best_score)}. "
         f"Corrected for picking it: {figure(found.corrected_score)}"
     )

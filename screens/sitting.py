@@ -30,35 +30,57 @@ class Sitting:
     def recipe(self) -> Recipe:
         return Recipe().with_document(self.opened_with)
 
+    @property
+    def goes_on(self) -> bool:
+        """In another lab."""
+        try:
+            os.kill(self.process, 0)
+        except OSError:
+            return False
+        return self.process != os.getpid()
+
 
 def remember(session: Session, *activity: Any) -> None:
     if data := _data(session.source):
         sitting = Sitting(data, session.target, session.opened_with.to_document(), list(activity), os.getpid())
-        with contextlib.suppress(OSError), replacing(_path()) as file:  # the history will say what is wrong
-            file.write(json.dumps(asdict(sitting)).encode())
+        with contextlib.suppress(OSError):  # the history will say what is wrong
+            _folder().mkdir(exist_ok=True)
+            with replacing(_folder() / f"{os.getpid()}.json") as file:
+                file.write(json.dumps(asdict(sitting)).encode())
 
 
 def forget() -> None:
-    """Another lab may have been opened since."""
-    if (sitting := _read()) and sitting.process == os.getpid():
-        with contextlib.suppress(OSError):
-            _path().unlink()
+    """Also those of labs that have ended: whoever quits has finished with them."""
+    for path, sitting in _all().items():
+        if not sitting.goes_on:
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
-def interrupted(source: Source | None, target: str | None, recipe: Recipe) -> Sitting | None:
-    """The sitting that was cut off, unless the command line asks for something else."""
-    if not (sitting := _read()):
-        return None
-    there = sitting.data.startswith(("sample:", "openml:")) or Path(sitting.data).is_file()
-    same = (source is None or _data(source) == sitting.data) and target in (None, sitting.target)
-    return sitting if there and same and recipe in (Recipe(), sitting.recipe) else None
+def take_over(source: Source | None, target: str | None, recipe: Recipe) -> Sitting | None:
+    """The latest sitting that was cut off, unless the command line asks for something else.
 
-
-def _read() -> Sitting | None:
-    with contextlib.suppress(OSError, ValueError, TypeError, LabError):
-        sitting = Sitting(**json.loads(_path().read_bytes()))
-        return sitting if sitting.version == _VERSION and sitting.recipe else None
+    A lab may live on behind a dead connection, or in another pane. Only naming its table takes that one over.
+    """
+    for path, sitting in _all().items():
+        there = sitting.data.startswith(("sample:", "openml:")) or Path(sitting.data).is_file()
+        meant = _data(source) == sitting.data if source else not sitting.goes_on
+        if there and meant and target in (None, sitting.target) and recipe in (Recipe(), sitting.recipe):
+            with contextlib.suppress(OSError):
+                if not sitting.goes_on:
+                    path.unlink()
+            return sitting
     return None
+
+
+def _all() -> dict[Path, Sitting]:
+    """The latest first."""
+    found = {}
+    for path in _folder().glob("*.json"):
+        with contextlib.suppress(OSError, ValueError, TypeError, LabError):
+            if (sitting := Sitting(**json.loads(path.read_bytes()))).version == _VERSION and sitting.recipe:
+                found[path.stat().st_mtime, path] = sitting
+    return {path: found[changed, path] for changed, path in sorted(found, reverse=True)}
 
 
 def _data(source: Source) -> str | None:
@@ -66,5 +88,5 @@ def _data(source: Source) -> str | None:
     return source.location if source.is_lasting else None if source.is_file else source.name
 
 
-def _path() -> Path:
-    return home_folder() / "sitting.json"
+def _folder() -> Path:
+    return home_folder() / "sittings"

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from engine.errors import LabError
+from engine.folders import damage_notice
 
 # Entry n takes a history from version n to n + 1. A released entry never changes.
 _MIGRATIONS = (
@@ -43,11 +44,11 @@ _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class History:
-    """One that is damaged is set aside, never overwritten, and `notice` then says so."""
+    """One that is damaged is set aside, never overwritten, and `damage_notice` then says so."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "history.sqlite"
-        self.notice, self._checked = "", False
+        self._checked = False
 
     def remember_table(self, path: str, target: str) -> None:
         with self.transaction() as database:
@@ -95,11 +96,7 @@ class History:
                         Path(f"{self.path}{ending}").rename(f"{aside}{ending}")
         except OSError as error:
             return self._unusable(error)
-        self.notice = (
-            f"The history was damaged, so a new one has begun: its runs and its looks at the holdout are in {aside}"
-        )
-        print(self.notice, flush=True)
-        return _SetAside(self.notice)
+        return _SetAside(damage_notice(self.path.parent))
 
     def _unusable(self, error: Exception) -> LabError:
         return LabError(f"The history {self.path} cannot be used ({error}). LAB_HOME chooses another folder.")

@@ -25,6 +25,8 @@ _WORKERS_CACHE_BYTES, _TRIM_AFTER_SECONDS = 2**29, 5
 class Cluster:
     """Stands in for `Workers`. `jobs` tasks are out at a time: by default, as many as the cluster has threads."""
 
+    local = False
+
     def __init__(self, address: str, jobs: int) -> None:
         self.address, self._jobs, self.jobs = address, jobs, jobs or 1
         self._client: Any = None

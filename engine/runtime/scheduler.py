@@ -106,14 +106,17 @@ class Scheduler:
             held = Counter(job.task.family for job in running)
             job = min(waiting, key=lambda job: held[job.task.family])
             free = self.workers.jobs - sum(other.threads for other in running)
-            if room := min(free, self._room_for(job.task, running)):
-                if len(waiting) == 1 and self._waits_for_cores(job.task, running):
+            if (room := self._room_for(job.task, running)) and free:
+                threaded = job.task.uses_threads and self.workers.local
+                if threaded and len(waiting) == 1 and self._waits_for_cores(job.task, running):
                     return
-                self._start(job, max(1, free // min(room, len(waiting))) if job.task.uses_threads else 1)
+                self._start(job, max(1, free // min(room, len(waiting))) if threaded else 1)
                 waiting.remove(job)
                 running.append(job)
-            elif stopped := self._make_way(job.task, running, held):
+            elif stopped := self._make_way(job.task, running, turns=bool(room)):
                 running.remove(stopped)
+                waiting += [stopped] * (stopped.wanted_by > 0 and stopped.task.family != AHEAD)
+                self._dispatch_soon()
             else:
                 return
 
@@ -128,18 +131,26 @@ class Scheduler:
     def _waits_for_cores(self, task: Task, running: list[_Job]) -> bool:
         """Else the fifth fold would begin on one core just before the fourth frees the other."""
         (name, seconds), loop = self._last_ended, asyncio.get_running_loop()
-        if not (task.uses_threads and running and all(name == task.name == job.task.name for job in running)):
+        if not (running and all(name == task.name == job.task.name for job in running)):
             return False
         late = loop.time() - (max(job.started for job in running) + seconds)
         if waits := abs(late) < _WORTH_WAITING * seconds:
             loop.call_later(_WORTH_WAITING * seconds - late, self._dispatch_soon)
         return waits
 
-    def _make_way(self, task: Task, running: list[_Job], held: Counter[Any]) -> _Job | None:
-        """Stops a job that looks ahead, or else the latest of a family that has had its turn. It starts again later."""
+    def _make_way(self, task: Task, running: list[_Job], turns: bool) -> _Job | None:
+        """Stops a job that looks ahead, or else the latest of a family that has had its turn. It starts again later.
+
+        There are no turns at the memory: two families that cannot run side by side would stop each other for ever.
+        """
+        held = Counter(job.task.family for job in running)
         ahead = [job for job in running if job.task.family == AHEAD]
         greedy = [job for job in running if held[job.task.family] > 1 or job.threads > 1]
-        if task.family == AHEAD or not (ahead or (greedy and not held[task.family])):
+        if (
+            task.family == AHEAD
+            or not self.workers.local
+            or not (ahead or (turns and greedy and not held[task.family]))
+        ):
             return None
         latest, loop = max(ahead or greedy, key=lambda job: job.started), asyncio.get_running_loop()
         if not ahead and (left := latest.started + _TURN_SECONDS - loop.time()) > 0:

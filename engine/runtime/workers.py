@@ -20,6 +20,8 @@ _NICENESS = 5
 
 
 class Workers:
+    local = True  # a task can be given several cores, and stopped
+
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
         self._context = multiprocessing.get_context("forkserver")

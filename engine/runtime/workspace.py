@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.data.identity import fingerprint, table_key
 from engine.digest import digest
-from engine.folders import cache_cap, cache_folder, home_folder
+from engine.folders import cache_cap, cache_folder, damage_notice, home_folder
 from engine.history.glimpses import Glimpses
 from engine.history.holdouts import Holdouts
 from engine.history.runs import RunLog
@@ -41,13 +41,15 @@ class Workspace:
 
     def __init__(self, workers: Workers | Cluster) -> None:
         self.cache = Cache(cache_folder(), cache_cap())
-        self.history = History(home_folder())
+        self._home = home_folder()
+        self.history = History(self._home)
         self.runs, self.holdouts = RunLog(self.history), Holdouts(self.history)
         self.searches, self.glimpses = Searches(self.history), Glimpses(self.history)
         self.scheduler, self.costs = Scheduler(workers, self.cache), Costs(self.cache)
         self._thread = ThreadPoolExecutor(1)
         self._fingerprint = functools.lru_cache(maxsize=256)(fingerprint)
         self._tables, self._problems, self._inputs = Recent(2), Recent(4), Recent(6)
+        self._opened = ("", "")
         self._noted: set[tuple[str, str]] = set()
 
     async def aside(self, function: Callable[..., T], *arguments: Any) -> T:
@@ -59,12 +61,13 @@ class Workspace:
         return content, (source.location if source.is_lasting else content).encode(errors="surrogateescape")
 
     def record(self, experiment: Experiment, run: RunRecord, change: str | None) -> RunRecord:
+        self._note_opened(experiment)
         return self.runs.record(*self.identify(experiment.source), experiment.target, run, change)
 
     def recorded(self, experiment: Experiment, report: Report, change: str | None) -> Report:
         """With its place in the history, and what that knows of it."""
         report = replace(report, record=self.record(experiment, report.record, change))
-        findings = [Finding("history_damaged", None, self.history.notice)] if self.history.notice else []
+        findings = [Finding("history_damaged", None, notice)] if (notice := damage_notice(self._home)) else []
         if searched := self.searches.of(self._fingerprint(experiment.source), experiment.target, experiment.recipe):
             message = "A search chose this recipe on these folds from {1:,} members. Expect {0:.5g} on new rows."
             findings.append(Finding("searched", None, message.format(*searched)))
@@ -72,7 +75,7 @@ class Workspace:
 
     def note_use(self, problem: "Problem") -> None:
         """Rows that a run has used are no longer a sealed holdout for any other."""
-        if (noted := (problem.rows_key, self.history.notice)) not in self._noted:
+        if (noted := (problem.rows_key, damage_notice(self._home))) not in self._noted:
             self.holdouts.note_use(
                 problem.table.content, problem.target.description["name"], problem.as_bits(problem.rows)
             )
@@ -113,13 +116,16 @@ class Workspace:
         source, target, recipe = experiment.source, experiment.target, experiment.recipe
         table = self.table(source, recipe)
 
-        def posed() -> "Problem":
-            problem = pose(table, target, recipe, self.holdouts)
-            if source.is_lasting:
-                self.history.remember_table(source.location, target)
-            return problem
+        problem = self._problems.get_or_make(
+            (table.key, target, posing_of(recipe)), lambda: pose(table, target, recipe, self.holdouts)
+        )
+        self._note_opened(experiment)
+        return problem
 
-        return self._problems.get_or_make((table.key, target, posing_of(recipe)), posed)
+    def _note_opened(self, experiment: Experiment) -> None:
+        if experiment.source.is_lasting and (opened := (experiment.source.location, experiment.target)) != self._opened:
+            self.history.remember_table(*opened)
+            self._opened = opened
 
     def plan(self, experiment: Experiment, by_size: bool = False) -> tuple["Problem", "Plan", list["Inputs"]]:
         problem = self.problem(experiment)

@@ -33,7 +33,7 @@ class Blend:
     def settings(self) -> dict[str, Any]:
         """As a recipe has them, but for the weights."""
         if self.product:
-            return {"ensemble": "product", "product.sharpness": round(float(self.weights.sum()), 2)}
+            return {"ensemble": "product", "product.sharpness": max(0.01, round(float(self.weights.sum()), 2))}
         return {"ensemble": "vote", "vote.trim": self.trim}
 
     def of(self, answers: Answers, rows: Any = slice(None)) -> np.ndarray:

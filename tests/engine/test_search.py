@@ -15,7 +15,7 @@ from engine.errors import InputError
 from engine.protocol.runs import RevealHoldout
 from engine.protocol.search import Search, StopSearch, locks
 from engine.recipe import Recipe
-from engine.search.blending import best_product, cross_fitted, greedy_vote
+from engine.search.blending import Blend, best_product, cross_fitted, greedy_vote
 from engine.search.portfolio import portfolio, quick_start, variation
 from engine.search.space import Space
 from engine.search.traits import Traits
@@ -133,3 +133,7 @@ def test_among_many_columns_of_noise_the_members_get_the_few_that_matter(engine)
     assert {7, 40} <= set(kept := Important().fit(columns, table["y"].to_numpy()).kept_) and len(kept) < 6
     found = search(engine, engine.experiment(table, metric="log_loss", folds=3), members=6)
     assert "reducer=importance" in found.standings.members[0].member
+
+
+def test_a_product_that_trusts_nobody_is_still_a_recipe():
+    assert Recipe().with_(Blend(np.full(3, 1e-9), product=True).settings)["product.sharpness"] == 0.01

@@ -29,7 +29,7 @@ def test_ending_restores_the_terminal_and_leaves_no_process(ending, tmp_path):
         assert terminal.ended() == 0 and is_restored(terminal)
         assert termios.tcgetattr(terminal.child.child_fd)[3] & termios.ECHO
     assert not left_after_three_seconds(tmp_path)
-    assert (tmp_path / "sitting.json").exists() == (ending == signal.SIGTERM)
+    assert any(tmp_path.glob("sittings/*")) == (ending == signal.SIGTERM)
 
 
 def test_an_unexpected_error_restores_the_terminal_and_names_its_log(tmp_path):

@@ -7,6 +7,7 @@ from textual.worker import WorkerError
 
 from engine.recipe import Recipe
 from lab.app import LabApp
+from screens import sitting
 from screens.bridge import Bridge
 
 
@@ -55,7 +56,7 @@ def launch(engine):
     @contextlib.asynccontextmanager
     async def launched(data=None, target="y", size=(80, 24), look_ahead=False, looks=None, cut_off=False, **settings):
         if not cut_off:
-            (engine.folder / "sitting.json").unlink(missing_ok=True)
+            sitting.forget()
         source = None if data is None else engine.source(data)
         app = LabApp(Bridge(engine.client, engine, look_ahead), source, target, Recipe().with_(settings), looks)
         async with app.run_test(size=size) as pilot:

@@ -18,7 +18,7 @@ async def test_runs_are_sorted_marked_saved_and_edited_again(launch, engine, tab
         session, board = user.app.screen.session, user.app.screen.board
         linear, dummy, _ = session.runs
         assert [run.number for run in board.listed] == [1, 3, 2]
-        assert f"Best of 3 seen on these folds: run 1, {linear.score:.4f}" in user.sees
+        assert f"Best of 3 scores seen: run 1, {linear.score:.4f}" in user.sees
         assert "q quit" in user.sees
         await user.press("j", "s", "n", *"=1+[b", "enter", "p")
         assert "★2" in user.sees

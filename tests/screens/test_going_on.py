@@ -45,6 +45,16 @@ async def test_another_table_or_recipe_on_the_command_line_is_not_overruled(laun
         assert str(user.app.screen.session.recipe) == "models=tree"
 
 
+async def test_a_lab_that_is_alive_is_left_alone(launch, engine):
+    async with launch("sample:iris", "species", models="linear"):
+        (path,) = (engine.folder / "sittings").iterdir()
+    path.write_text(path.read_text().replace(str(os.getpid()), str(os.getppid())))
+    async with launch(target=None, cut_off=True) as user:
+        assert isinstance(user.app.screen, PickerScreen)
+        await user.pilot.press("q")
+    path.unlink()
+
+
 @pytest.mark.parametrize("victim", ["engine", "worker"])
 async def test_a_killed_process_is_replaced_and_the_run_ends(launch, engine, table_for, victim):
     async with launch(table_for("binary"), models="dummy") as user:

@@ -37,7 +37,7 @@ async def test_no_key_crashes_hangs_or_shows_a_result_under_the_wrong_recipe(
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
     async with launch(tables[seed % len(tables)], look_ahead=bool(seed % 3), folds=2) as user:
-        app, opened = user.app, user.app.screen.session.experiment
+        app, opened, due = user.app, user.app.screen.session.experiment, 15
         for count in range(1, presses + 1):
             async with asyncio.timeout(20):
                 key = draw.choice(KEYS)
@@ -51,7 +51,8 @@ async def test_no_key_crashes_hangs_or_shows_a_result_under_the_wrong_recipe(
             lab = app.screen
             if isinstance(lab, LabScreen) and (shown := lab.results.report) and shown.record.complete:
                 assert lab.session.run_of(shown.recipe).number == shown.record.number
-            if count % 25 == 0 and isinstance(lab, LabScreen):
+            if count >= due and isinstance(lab, LabScreen):
+                due = count + 15
                 await user.wait()
                 assert lab.rows.recipe == lab.session.recipe
                 assert "Unexpected" not in lab.results.problem

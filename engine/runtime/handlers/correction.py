@@ -3,7 +3,7 @@
 import contextlib
 from dataclasses import replace
 
-from engine.errors import LabError
+from engine.errors import InputError
 from engine.protocol import Experiment, Progress, Tell
 from engine.protocol.comparing import Correction, CorrectScore
 from engine.recipe import Recipe
@@ -44,7 +44,8 @@ async def _corrected(
     numbers, scores, answers = [], [], []
     for at, (recipe, number) in enumerate(rivals.items()):
         tell(Progress("correcting the best score", at, len(rivals)))
-        with contextlib.suppress(LabError):  # such as a model whose library has been removed since
+        # A model's library may have been removed since. Any other fault must not pass for a smaller correction.
+        with contextlib.suppress(InputError):
             results = await cross_validate(workspace, replace(request.experiment, recipe=recipe))
             if results.problem.key == problem.key and (score := record(results).mean(scorer.metric)) is not None:
                 kept = results.out_of_fold()

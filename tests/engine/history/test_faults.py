@@ -1,13 +1,19 @@
-"""A store that is damaged, shared, full or closed."""
+"""A store that is old, damaged, shared, full or closed."""
 
 import itertools
 import queue
 import resource
+import sqlite3
+from pathlib import Path
 
 import pytest
 
 from engine import protocol
 from engine.client import Client
+from engine.folders import damage_notice
+from engine.history.glimpses import Glimpses
+from engine.history.holdouts import Holdouts
+from engine.history.runs import RunLog
 from engine.history.store import History
 from engine.protocol.history import ListRuns
 from engine.recipe import Recipe
@@ -17,14 +23,15 @@ from engine.recipe import Recipe
 def test_a_damaged_history_is_set_aside_whole(tmp_path, damage):
     History(tmp_path).remember_table(__file__, "y")
     (tmp_path / "history.sqlite").write_bytes(damaged := damage((tmp_path / "history.sqlite").read_bytes()))
-    assert (history := History(tmp_path)).recent_tables() == []
+    assert History(tmp_path).recent_tables() == []
     (aside,) = tmp_path.glob("history-damaged-*")
-    assert aside.read_bytes() == damaged and str(aside) in history.notice
+    assert aside.read_bytes() == damaged and str(aside) in damage_notice(tmp_path)
 
 
 def test_a_run_says_that_the_history_was_set_aside(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("LAB_HOME", str(tmp_path))
     (tmp_path / "history.sqlite").write_bytes(b"not a database" * 99)
+    assert "history was damaged" in cli("history", "sample:iris").stderr
     assert "history was damaged" in cli("run", "sample:iris", "--set=models=dummy").stdout
 
 
@@ -57,3 +64,13 @@ def test_a_full_disk_is_explained_and_the_history_stays_whole(cli, tmp_path, mon
     limited = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))}
     assert "LAB_HOME chooses another folder" in cli("run", "sample:iris", status=1, **limited).stderr
     assert History(tmp_path).recent_tables() == [(__file__, "y")]
+
+
+def test_a_history_of_version_1_opens_whole(tmp_path):
+    with sqlite3.connect(tmp_path / "history.sqlite") as old:
+        old.executescript(Path(__file__).with_name("version_1.sql").read_text())
+        (content, place), before = old.execute("SELECT content, place FROM runs").fetchone(), list(old.iterdump())
+    runs = RunLog(history := History(tmp_path)).runs(content, place, None)
+    assert [(run.number, str(run.recipe)) for run in runs] == [(1, "folds=2 models=linear"), (2, "folds=2 models=tree")]
+    assert len(Holdouts(history).looks(content, "species")) == 1 and Glimpses(history).on(runs[0].split) == []
+    assert set(before) <= set(old.iterdump())

@@ -10,7 +10,7 @@ from engine.runtime.scheduler import AHEAD, Scheduler, Task
 
 
 class HeldWorkers:
-    jobs, ready = 2, True
+    jobs, ready, local = 2, True, True
 
     def __init__(self):
         self.started = {}
@@ -87,3 +87,18 @@ async def test_the_fifth_fold_gets_both_cores(scheduler, monkeypatch):
         for key in pair:
             await end(scheduler, key)
     assert scheduler.workers.running == {"5": 2}
+
+
+async def test_runs_that_cannot_share_the_memory_do_not_stop_each_other(scheduler, monkeypatch):
+    await ask(scheduler, "ab", memory=2e9, uses_threads=True, family="one")
+    later = (loop := asyncio.get_running_loop()).time() + 60
+    monkeypatch.setattr(loop, "time", lambda: later)
+    await ask(scheduler, "xy", memory=2e9, uses_threads=True, family="other")
+    assert scheduler.workers.running == {"a": 2} and len(scheduler.workers.started) == 1
+
+
+async def test_on_a_cluster_each_task_takes_one_place(scheduler):
+    scheduler.workers.jobs, scheduler.workers.local = 4, False
+    await ask(scheduler, "ab", uses_threads=True, family="one")
+    await ask(scheduler, "xy", uses_threads=True, family="other")
+    assert scheduler.workers.running == dict.fromkeys("abxy", 1)
