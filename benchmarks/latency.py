@@ -66,13 +66,12 @@ def keys(path):
 
 def traffic(path):
     for name, target in {"binary": TARGET, "regression": "Age"}.items():
-        words = [f"--target={target}", "--set=repeats=10", "--set=models=catboost", "--set=catboost.iterations=250"]
+        words = [f"--target={target}", "--set=folds=50", "--set=models=catboost", "--set=catboost.iterations=250"]
         with empty_store(), Terminal("-m", "lab", path, *words) as terminal:
-            terminal.until("run 1")
+            terminal.until("Run 1")
             rate = terminal.watch(4) / 4
             terminal.until("fold 50/50 · ")
-            while terminal.watch(4):  # looking ahead
-                pass
+            terminal.watch(16)  # looking ahead ends within that
             print(f"{name}: {rate / 1000:.1f} kB a second during a run; {terminal.watch(3)} bytes in 3 idle seconds")
 
 

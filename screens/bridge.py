@@ -9,8 +9,8 @@ from engine.client import Client
 from engine.errors import ProcessDied
 from engine.protocol import Event, Failed, Progress, Request
 
-# Over a slow link, every redraw costs.
-_SECONDS_BETWEEN_REDRAWS = 0.4
+# Redrawing the results sends up to 16 kB at 120×40, and the link may be slow.
+_SECONDS_BETWEEN_REDRAWS = 0.9
 _SECONDS_UNANNOUNCED = 0.2  # what ends sooner is drawn only once
 
 

@@ -33,11 +33,12 @@ class Sitting:
     @property
     def goes_on(self) -> bool:
         """In another lab."""
+        import psutil  # the first frame seldom needs it
+
         try:
-            os.kill(self.process, 0)
-        except OSError:
+            return self.process != os.getpid() and psutil.Process(self.process).status() != psutil.STATUS_ZOMBIE
+        except psutil.Error:
             return False
-        return self.process != os.getpid()
 
 
 def remember(session: Session, *activity: Any) -> None:

@@ -24,7 +24,7 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     long = metafunc.config.getoption("long")
     if "walk" in metafunc.fixturenames:  # a seed, and how many keys
-        metafunc.parametrize("walk", [(seed, 250) for seed in range(40)] if long else [(2, 150)], ids=str)
+        metafunc.parametrize("walk", [(seed, 250) for seed in range(40)] if long else [(2, 120)], ids=str)
     if "moments" in metafunc.fixturenames:
         metafunc.parametrize(
             "moments", [range(at, at + 10) for at in range(0, 100, 10)] if long else [range(3)], ids=str

@@ -56,7 +56,8 @@ class Plot(Widget, can_focus=True):
 
     def show_titled(self, chart: Chart) -> None:
         """For a plot that has a border."""
-        self.border_title = plain(" · ".join(filter(None, (chart.title, chart.legend))))
+        if chart != self.chart:
+            self.border_title = plain(" · ".join(filter(None, (chart.title, chart.legend))))
         self.show(chart)
 
     def render(self) -> Text:

@@ -37,6 +37,7 @@ class Results(Vertical):
         self.problem, self.matrix_view, self.tab_chosen = "", VIEWS[0], False
         self.tab, self.score_plot = "plot", _SCORE_PLOTS[0]
         self.score, self.matrix, self.notes = Static(id="score", classes="pane"), Matrix(), Static()
+        self._noted: object = None
         self.plots = {name: Plot(id=name) for name in ("fit", "residuals", "plot")}
         self.confused, self.runs = Choices(id="pairs"), RunList(session, "runs")
         panes = (self.matrix, *self.plots.values(), self.confused, self.runs, VerticalScroll(self.notes, id="notes"))
@@ -141,12 +142,19 @@ class Results(Vertical):
         self._draw_score()
         self._draw_matrix()
         self._draw_plots()
+        self._draw_notes(tabs)
+
+    def _draw_notes(self, tabs: list[str]) -> None:
+        """And the line of tabs, which counts them. Setting either sends its pane again, changed or not."""
         notes = [finding.message for finding in self.report.warnings] if self.report else []
         if self.session.outdated:
             notes.append(
                 f"The file has changed since {counted(len(self.session.outdated), 'earlier run')}; "
                 "lab history lists them."
             )
+        if self._noted == (noted := (notes, tabs, self.tab, self.roomy)):
+            return
+        self._noted = noted
         self.notes.update(Text("\n").join(plain(f"• {note}") for note in notes) or Text("Nothing to note.", "dim"))
         self.panes["runs"].border_title, self.panes["notes"].border_title = (
             "Runs",

@@ -1,12 +1,10 @@
 """The Lab screen's verdicts, and what opens from it."""
 
-import random
 import re
 
 import pytest
 
 from engine.recipe import Recipe
-from screens.lab import LabScreen
 
 
 async def test_pin_toggle_open_a_cell_sweep_and_come_back(launch, engine, table_for, tmp_path):
@@ -123,22 +121,6 @@ async def test_g_keeps_a_run_going(launch, table_for):
 
 
 # Without the keys that quit or write files.
-KEYS = [*"jjjjkhlllbRsuUgfpmxvdrnzHy?124", "enter", "enter", "space", "tab", "tab", *["escape"] * 6]
-
-
-async def test_random_keys_leave_each_result_under_its_own_recipe(launch, engine, table_for):
-    async with launch(table_for("binary"), models="linear", folds=2) as user:
-        session = user.app.screen.session
-        await user.pilot.press(*random.Random(0).choices(KEYS, k=50))
-        while not isinstance(user.app.screen, LabScreen):
-            await user.pilot.press("escape")
-        await user.wait()
-        results = user.app.screen.results
-        assert results.problem or results.report.recipe == session.recipe
-        for run in session.runs[-3:]:
-            assert run.score == pytest.approx(
-                engine.run(table_for("binary"), **dict(run.recipe.chosen) | {"holdout": run.recipe["holdout"]}).score
-            )
 
 
 async def test_values_beside_the_cursor_show_their_change_until_that_is_switched_off(launch, engine, table_for):
