@@ -10,7 +10,7 @@ from engine.errors import ProcessDied
 from engine.protocol import Event, Failed, Progress, Request
 
 # Redrawing the results sends up to 16 kB at 120×40, and the link may be slow.
-_SECONDS_BETWEEN_REDRAWS = 0.9
+_SECONDS_BETWEEN_REDRAWS = 1.0
 _SECONDS_UNANNOUNCED = 0.2  # what ends sooner is drawn only once
 
 

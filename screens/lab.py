@@ -23,8 +23,8 @@ from screens.text import plain
 from screens.widgets.neighbours import Neighbours
 from screens.widgets.recipe_rows import FORMULAS, RecipeRows, Row
 
-# A run waits a moment for the next key: briefly after one press, longer while a key seems to be held.
-_PAUSE, _PAUSE_WHILE_HELD, _HELD_WITHIN = 0.02, 0.22, 0.2
+# While a key seems to be held, a run waits a moment for the next press.
+_PAUSE_WHILE_HELD, _HELD_WITHIN = 0.22, 0.2
 
 
 class LabScreen(RunningScreen):
@@ -115,7 +115,7 @@ class LabScreen(RunningScreen):
         self.session.restores = False
         passing = held and event.row.toggle is None and not self.session.run_of(self.session.recipe)
         self.session.edit(self.rows.recipe, continuing=passing)
-        self.recipe_changed(_PAUSE_WHILE_HELD if held else _PAUSE)
+        self.recipe_changed(_PAUSE_WHILE_HELD * held)
 
     @on(OptionList.OptionSelected, "RecipeRows")
     def open_details(self) -> None:
@@ -186,11 +186,11 @@ class LabScreen(RunningScreen):
 
     def action_undo(self) -> None:
         if self.session.undo():
-            self.recipe_changed(_PAUSE)
+            self.recipe_changed()
 
     def action_redo(self) -> None:
         if self.session.redo():
-            self.recipe_changed(_PAUSE)
+            self.recipe_changed()
 
     def action_plot(self) -> None:
         self.minimize()

@@ -4,7 +4,9 @@ import contextlib
 import mmap
 import os
 import pickle
+import random
 import struct
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +22,9 @@ T = TypeVar("T")
 # The arrays of a larger entry are mapped, so all processes share one copy. Each map holds a file open.
 _MAPPED_BYTES = 2**22
 _ALIGNMENT = 64
-_ROOM_LEFT = 0.1  # of the cap, for what is written before the next trim
+ROWS, _SECONDS_ON_THE_WAY = "rows-", 2  # how the keys of the workers' rows begin
+# Shares of the cap. Writers draw lots to trim, since none of them knows what other processes have written.
+_WRITTEN_BETWEEN_TRIMS, _ROOM_LEFT = 0.025, 0.25
 
 
 @dataclass(frozen=True)
@@ -64,22 +68,28 @@ class Cache:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with replacing(self._path(key)) as file:
                 _dump(value, file)
+                if random.random() * _WRITTEN_BETWEEN_TRIMS * self.cap < file.tell():
+                    self.trim(file.tell())
         except OSError as error:
             raise LabError(
                 f"The cache {self.folder} cannot be written ({error.strerror}). LAB_CACHE moves it."
             ) from None
 
-    def trim(self) -> None:
-        """Removes the entries that were used longest ago, until the rest fit under the cap."""
-        entries, size = [], 0
+    def trim(self, size: int) -> None:
+        """Removes the entries that were used longest ago, until the rest fit under the cap with one of this size."""
+        entries = []
         with contextlib.suppress(OSError):
             for entry in os.scandir(self.folder):
                 with contextlib.suppress(FileNotFoundError):  # another lab may be trimming too
                     entries += [(entry.stat(), entry.path)] * entry.name.endswith((".pickle", ".partial"))
             for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
                 size += status.st_size
-                if size > (1 - _ROOM_LEFT) * self.cap:
+                if size > (1 - _ROOM_LEFT) * self.cap and not self._is_on_its_way(status, path):
                     Path(path).unlink(missing_ok=True)
+
+    def _is_on_its_way(self, status: os.stat_result, path: str) -> bool:
+        """Rows that a worker is about to map stay, even if they alone are over the cap."""
+        return Path(path).name.startswith(ROWS) and time.time() - status.st_mtime < _SECONDS_ON_THE_WAY
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.pickle"

@@ -4,7 +4,6 @@ import functools
 import math
 import pickle
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from engine.runtime.rows import Rows, joined
 
 _SECONDS_TO_CONNECT = 10
 _TABLES_HELD = 16
-_WORKERS_CACHE_BYTES, _TRIM_AFTER_SECONDS = 2**29, 5
+_WORKERS_CACHE_BYTES = 2**29
 
 
 class Cluster:
@@ -86,7 +85,7 @@ class _Received:
 
     @property
     def cache(self) -> Cache:
-        return _workers_cache(int(time.monotonic() // _TRIM_AFTER_SECONDS))
+        return Cache(_scratch_folder(), _WORKERS_CACHE_BYTES)
 
     def load(self) -> Any:
         return joined(self.own, self.base and self.base.load())
@@ -101,13 +100,6 @@ def _run(version: str, call: bytes, *rows: _Received) -> Any:
         raise LabError("A Dask worker has other versions of Python, the lab or its libraries. Install the same there.")
     function, arguments = pickle.loads(call)
     return function(*rows, *arguments, threads=1)
-
-
-@functools.lru_cache(maxsize=1)
-def _workers_cache(period: int) -> Cache:
-    """Trimmed once in each period."""
-    (cache := Cache(_scratch_folder(), _WORKERS_CACHE_BYTES)).trim()
-    return cache
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from engine.errors import LabError
-from engine.runtime.cache import Cache
+from engine.runtime.cache import ROWS, Cache
 
 
 class RowsEvicted(LabError):
@@ -56,13 +56,14 @@ class Stored:
 
     @classmethod
     def of(cls, rows: Rows, cache: Cache) -> "Stored":
-        if not cache.holds(rows.key):
-            cache.put(rows.key, rows.own)
-        return cls(cache, rows.key, cls.of(rows.base, cache) if rows.base else None)
+        base = cls.of(rows.base, cache) if rows.base else None
+        if not cache.holds(ROWS + rows.key):
+            cache.put(ROWS + rows.key, rows.own)
+        return cls(cache, rows.key, base)
 
     @functools.lru_cache(maxsize=4)  # noqa: B019 - equal references share the value, which is the point
     def load(self) -> Any:
-        own, base = self.cache.get(self.key), self.base and self.base.load()
+        own, base = self.cache.get(ROWS + self.key), self.base and self.base.load()
         if own is None:
             raise RowsEvicted(f"The cache {self.cache.folder} is being emptied while the lab needs it.")
         return joined(own, base)

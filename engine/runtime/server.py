@@ -7,7 +7,6 @@ import pickle
 import pkgutil
 import signal
 import threading
-import time
 import traceback
 from collections.abc import Callable
 from typing import IO, Any
@@ -21,14 +20,12 @@ from engine.runtime.workers import Workers
 from engine.runtime.workspace import Workspace
 
 _SECONDS_TO_END = 1.0
-_TRIM_AFTER_SECONDS = 1.0
 
 
 class Server:
     def __init__(self, requests: IO[bytes], events: IO[bytes], workers: Workers | Cluster) -> None:
         self._requests, self._events, self._workers = requests, events, workers
         self._answering: dict[int, asyncio.Task[None]] = {}
-        self._trimming: asyncio.Task[None] | None = None
 
     @functools.cached_property
     def _workspace(self) -> Workspace:
@@ -47,8 +44,6 @@ class Server:
         for answering in self._answering.values():
             answering.cancel()
         self._workers.stop()
-        if self._trimming and self._trimming.cancel():
-            self._workspace.cache.trim()
 
     def _listen(self, loop: asyncio.AbstractEventLoop, closed: asyncio.Event) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has ended
@@ -69,8 +64,6 @@ class Server:
     async def _answer(self, ticket: int, request: Request) -> None:
         try:
             handler: Any = await self._workspace.aside(pkgutil.resolve_name, request.handler)
-            if self._trimming is None or self._trimming.done():
-                self._trimming = asyncio.create_task(self._keep_trimming())
             self._send(ticket, Finished(await handler(self._workspace, request, functools.partial(self._send, ticket))))
         except LabError as error:
             self._send(ticket, Failed(error))
@@ -80,18 +73,6 @@ class Server:
             traceback.print_exc()
             message = f"Unexpected {type(error).__name__}: {str(error)[:200]}. See {home_folder() / 'engine.log'}"
             self._send(ticket, Failed(LabError(message)))
-
-    async def _keep_trimming(self) -> None:
-        """While there is work, and once after it. A large cache is slow to list, and is trimmed less often."""
-        pause = _TRIM_AFTER_SECONDS
-        while True:
-            busy = bool(self._answering)
-            await asyncio.sleep(pause)
-            started = time.perf_counter()
-            await asyncio.to_thread(self._workspace.cache.trim)
-            pause = max(_TRIM_AFTER_SECONDS, 50 * (time.perf_counter() - started))
-            if not busy and not self._answering:
-                return
 
     def _send(self, ticket: int, event: Event) -> None:
         with contextlib.suppress(BrokenPipeError):

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from rich.text import Text
+from rich.text import Span, Text
 from textual.widget import Widget
 
 from screens.text import plain
@@ -102,4 +102,16 @@ def draw(chart: Chart, width: int, height: int) -> Text:
             tick for tick in (chart.x_ticks if axis == "x" else chart.y_ticks) if limits[0] <= tick[0] <= limits[1]
         ]
         figure.ruler(axis).ticks(*(map(list, zip(*named, strict=True)) if named else ticks))
-    return Text.from_ansi(figure.build().string().rstrip("\n"), no_wrap=True, overflow="crop")
+    return _with_fewer_spans(Text.from_ansi(figure.build().string().rstrip("\n"), no_wrap=True, overflow="crop"))
+
+
+def _with_fewer_spans(text: Text) -> Text:
+    """A change of colour costs twenty bytes on the link, so the blanks between two dots take theirs."""
+    spans: list[Span] = []
+    for span in text.spans:
+        if spans and spans[-1].style == span.style and not text.plain[spans[-1].end : span.start].strip(" "):
+            spans[-1] = Span(spans[-1].start, span.end, span.style)
+        else:
+            spans.append(span)
+    text.spans = spans
+    return text

@@ -100,13 +100,19 @@ def test_the_cache_can_be_deleted_or_damaged(engine, table_for, lab_home):
 
 
 def test_the_cache_evicts_what_was_used_longest_ago(tmp_path):
-    cache = Cache(tmp_path, cap=3000)
+    cache = Cache(tmp_path, cap=5000)
     for age, key in enumerate("abc"):
         cache.put(key, bytes(1000))
         os.utime(tmp_path / f"{key}.pickle", (age, age))
     cache.get("a")
-    cache.trim()
-    assert [key for key in "abc" if cache.get(key)] == ["a", "c"]
+    cache.put("d", bytes(1000))
+    assert [key for key in "abcd" if cache.get(key)] == ["a", "c", "d"]
+
+
+def test_a_table_larger_than_the_cap_still_runs(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("LAB_HOME", str(tmp_path))
+    monkeypatch.setenv("LAB_CACHE_MB", "1")
+    assert cli("run", "sample:digits", "--set=models=linear", "--set=folds=2", "--json").json["score"] > 0.9
 
 
 def test_the_holdout_stays_put_and_is_never_scored(engine, table_for):

@@ -81,7 +81,7 @@ def test_rows_are_mapped_and_shared_columns_are_stored_once(tmp_path):
     cache, numbers = Cache(tmp_path, 10**9), Rows("numbers", {"a": np.arange(1e6), "b": np.ones(10**6)})
     loaded = Stored.of(Rows("own", {"c": np.arange(3), "a": numbers.value["a"]}, numbers), cache).load()
     assert list(loaded) == ["c", "a"] and (loaded["a"] == numbers.value["a"]).all()
-    assert (tmp_path / "own.pickle").stat().st_size < 1000
+    assert (tmp_path / "rows-own.pickle").stat().st_size < 1000
     owner = loaded["a"]
     while isinstance(owner, np.ndarray):
         owner = owner.base
