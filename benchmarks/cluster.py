@@ -34,12 +34,16 @@ def swept(path, during=lambda: None, **where):
         return scores, time.perf_counter() - start, sum(engine.cpu_times()[:2]) - used
 
 
-def estimate(tasks, workers, serial, table_seconds):
-    """Tasks go in order to the first free worker, each after its share of what only one process can do."""
-    free = [table_seconds * (number + 1) for number in range(workers)]
+def estimate(tasks, workers, serial, loading, sending):
+    """The table reaches the workers one after another, over one link, and each then loads it and its libraries.
+
+    Tasks go in order to the first free worker, each after its share of what only the engine can do.
+    """
+    free, ends = [sending * (number + 1) + loading for number in range(workers)], []
     for at, seconds in enumerate(tasks, 1):
-        heapq.heapreplace(free, max(free[0], at * serial) + seconds)
-    return max(free)
+        ends.append(max(free[0], at * serial) + seconds)
+        heapq.heapreplace(free, ends[-1])
+    return max(ends)
 
 
 def main(path):
@@ -63,13 +67,13 @@ def main(path):
     ]
     table_bytes = sum(task["nbytes"] for task in stream.data if task["key"].startswith("_received"))
     gap = max(0, 2 * seconds - sum(tasks)) / len(tasks)  # a worker's wait for its next task
-    serial, table_seconds = engine_seconds / len(tasks), max([*moved, table_bytes / LINK_BYTES_PER_SECOND])
+    serial, loading, sending = engine_seconds / len(tasks), max(moved, default=0), table_bytes / LINK_BYTES_PER_SECOND
     print(
         f"{len(tasks)} tasks of {min(tasks):.2f} to {max(tasks):.2f} s, {1000 * gap:.0f} ms between them;",
-        f"{1000 * serial:.0f} ms of the engine for each; {1000 * table_seconds:.0f} ms to move the table",
+        f"{1000 * serial:.0f} ms of the engine each; {table_bytes / 1e6:.1f} MB moved and loaded in {loading:.2f} s",
     )
     for count in (2, 8, 16, 64):
-        expected = estimate([own + gap for own in tasks], count, serial, table_seconds)
+        expected = estimate([own + gap for own in tasks], count, serial, loading, sending)
         print(f"estimate, {count:>2} workers: {expected:.1f} s, {seconds / expected:.1f} times the pace measured on 2")
 
 

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 
 from engine.runtime.fork_server import start_fork_server
 
@@ -35,6 +36,8 @@ def main() -> None:
     from engine.runtime.workers import Workers
 
     workers = Cluster(address, jobs) if address else Workers(jobs)
+    if warm and not address:
+        threading.Thread(target=workers.start, daemon=True).start()
     asyncio.run(Server(os.fdopen(requests, "rb"), os.fdopen(events, "wb"), workers).serve(end_family))
 
 

@@ -82,6 +82,11 @@ class _Received:
     key: str
     own: Any
     base: "_Received | None"
+    size: int
+
+    def __sizeof__(self) -> int:
+        """By this, Dask decides what to move and what to spill."""
+        return self.size
 
     @property
     def cache(self) -> Cache:
@@ -92,7 +97,7 @@ class _Received:
 
 
 def _received(key: str, pickled: bytes, base: _Received | None) -> _Received:
-    return _Received(key, pickle.loads(pickled), base)
+    return _Received(key, pickle.loads(pickled), base, len(pickled))
 
 
 def _run(version: str, call: bytes, *rows: _Received) -> Any:
