@@ -8,7 +8,7 @@ from textual import work
 
 from engine.errors import LabError
 from engine.printable import printable
-from engine.protocol import Describe, Finding, Inspect, Report, Run
+from engine.protocol import Describe, Finding, Inspect, Progress, Report, Run
 from engine.protocol.history import ListRuns, LoadEditing
 from engine.protocol.mistakes import CompareRows, RowChanges
 from engine.recipe import Recipe
@@ -53,7 +53,7 @@ class RunningScreen(SessionScreen):
             if not (report := session.report_of(session.recipe)):
                 await asyncio.sleep(pause)
                 self.bridge.tell(session.saving)
-                session.keep(report := await self.bridge.call(self._run(session.recipe), self.results.show_progress))
+                session.keep(report := await self.bridge.call(self._run(session.recipe), self._show_progress))
         except LabError as error:
             self.results.show_problem(str(error))
         finally:
@@ -68,6 +68,13 @@ class RunningScreen(SessionScreen):
             session.table = await self.bridge.call(Inspect(session.source, session.recipe))
         self.heading.refresh()
         self.rows.show(self.rows.recipe, session.facts)
+
+    def _show_progress(self, progress: Progress) -> None:
+        self.results.show_progress(progress)
+        if progress.partial and not self.session.facts:  # so that options are greyed during a long first run
+            self.session.facts = progress.partial.facts
+            self.rows.show(self.rows.recipe, self.session.facts)
+            self.heading.refresh()
 
     def _announce(self, report: Report) -> None:
         for finding in {own for own in report.warnings if own.code == "history_damaged"} - self._announced:
