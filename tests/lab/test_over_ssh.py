@@ -37,6 +37,7 @@ def ssh(tmp_path):
             yield ["ssh", "-F", os.devnull, "-tt", "-p", port, *client, f"{getpass.getuser()}@127.0.0.1"]
         finally:
             daemon.terminate()
+            subprocess.run(["tmux", "-S", tmp_path / "tmux", "kill-server"], capture_output=True)  # after a failure
 
 
 @pytest.mark.parametrize("in_tmux", [False, True], ids=["bare", "tmux"])
