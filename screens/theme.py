@@ -3,7 +3,7 @@
 Our own are ones that the 256-colour palette holds exactly, since SSH seldom passes on more.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rich.style import Style
@@ -99,6 +99,5 @@ def sixteen_colors(theme: Theme) -> TerminalTheme:
     return TerminalTheme(background, foreground, colors, [(128, 128, 128), *colors[1:]])
 
 
-def _step(steps: Iterable[Any], strength: float) -> Any:
-    steps = list(steps)
+def _step(steps: Sequence[Any], strength: float) -> Any:
     return steps[min(int(strength * len(steps)), len(steps) - 1)]

@@ -68,13 +68,16 @@ class Problem:
         kept = np.sort(np.random.default_rng(0).choice(len(self.rows), count, replace=False))
         places = np.full(len(self.rows), -1)
         places[kept] = np.arange(count)
-        folds = [tuple(places[side][places[side] >= 0] for side in fold) for fold in self.repeats[0][-2:]]
+
+        def within(rows: np.ndarray) -> np.ndarray:
+            return (found := places[rows])[found >= 0]
+
         return replace(
             self,
             rows=self.rows[kept],
             y=self.y[kept],
             ties=take(self.ties, kept),
-            repeats=[[(train, test) for train, test in folds]],
+            repeats=[[(within(train), within(test)) for train, test in self.repeats[0][-2:]]],
             facts=replace(self.facts, rows=count),
         )
 

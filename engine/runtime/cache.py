@@ -81,7 +81,8 @@ class Cache:
         with contextlib.suppress(OSError):
             for entry in os.scandir(self.folder):
                 with contextlib.suppress(FileNotFoundError):  # another lab may be trimming too
-                    entries += [(entry.stat(), entry.path)] * entry.name.endswith((".pickle", ".partial"))
+                    if entry.name.endswith((".pickle", ".partial")):
+                        entries.append((entry.stat(), entry.path))
             for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
                 size += status.st_size
                 if size > (1 - _ROOM_LEFT) * self.cap and not self._is_on_its_way(status, path):

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 _KEY = "costs"
 _MOST_KEPT = 2000
 _TOO_SHORT = 0.02  # seconds, which are mostly overhead
+_THREADED_SECONDS = 0.08  # for a shorter fit, a second thread costs more than it saves
 
 
 class Costs:
@@ -26,6 +27,9 @@ class Costs:
     def of_fold(self, table: str, member: "MemberPlan") -> float:
         kind = tuple(member.seconds)
         return sum(member.seconds.values()) * self._factors.get((table, kind), self._factors.get(kind, 1.0))
+
+    def worth_threads(self, table: str, member: "MemberPlan") -> bool:
+        return member.uses_threads and self.of_fold(table, member) > _THREADED_SECONDS
 
     def learn(self, table: str, member: "MemberPlan", measured: float) -> None:
         if measured < _TOO_SHORT or abs(measured / self.of_fold(table, member) - 1) < 0.2:

@@ -7,7 +7,6 @@ import numpy as np
 from engine.data.table import Table
 from engine.digest import digest
 from engine.planning.derived import about
-from engine.runtime.members import Members
 from engine.runtime.results import Results
 from engine.runtime.rows import Rows
 from engine.runtime.scheduler import Task, together
@@ -36,24 +35,19 @@ async def fitted_pipeline(
 
     training = await workspace.aside(training_rows)
     whole = Rows(digest("whole", table.key, plan.parse, plan.target, plan.folding["rules"], rows.tobytes()), training)
-    threaded, growth = (
-        Members(workspace, results.problem, plan, results.inputs).worth_threads,
-        len(y) / len(results.problem.y),
-    )
-    members = await together(
-        workspace.scheduler.result(
-            Task(
-                digest(whole.key, own.pipeline),
-                own.name,
-                fit_member,
-                (own.pipeline,),
-                whole,
-                threaded(own),
-                memory=growth * own.memory,
-            )
+    tasks = [
+        Task(
+            digest(whole.key, own.pipeline),
+            own.name,
+            fit_member,
+            (own.pipeline,),
+            whole,
+            workspace.costs.worth_threads(results.problem.rows_key, own),
+            memory=own.memory * len(y) / len(results.problem.y),
         )
         for own in plan.members
-    )
+    ]
+    members = await together(map(workspace.scheduler.result, tasks))
     kept = results.kept(range(len(results.problem.repeats[0])))
     pipeline["model"].adopt(members, await workspace.aside(fit_combiner, plan.combiner, kept))
     return pipeline, len(training[1])

@@ -4,7 +4,7 @@ from typing import Any
 
 from engine.digest import digest
 from engine.planning.inputs import Inputs
-from engine.planning.plan import MemberPlan, Plan
+from engine.planning.plan import Plan
 from engine.planning.problem import Problem
 from engine.planning.splits import Split
 from engine.protocol import Experiment
@@ -12,9 +12,6 @@ from engine.runtime.rows import Rows
 from engine.runtime.scheduler import Task
 from engine.runtime.tasks import FoldAnswers, fit_fold, stage_keys
 from engine.runtime.workspace import Workspace
-
-# For a shorter fit, a second thread costs more than it saves.
-_THREADED_SECONDS = 0.08
 
 
 class Members:
@@ -42,7 +39,7 @@ class Members:
                 fit_fold,
                 (split, stages, sizes),
                 Rows(inputs.key, inputs.values, numbers if inputs.numbers else None),
-                self.worth_threads(member),
+                self.workspace.costs.worth_threads(self.problem.rows_key, member),
                 self.family,
                 member.memory,
             )
@@ -51,19 +48,13 @@ class Members:
     async def one(self, at: int, split: Split) -> FoldAnswers:
         return await self.workspace.scheduler.result(self.task(at, split))
 
-    def worth_threads(self, member: MemberPlan) -> bool:
-        return member.uses_threads and self._of_fold(member) > _THREADED_SECONDS
-
     def seconds(self) -> float:
         """About how long a run would wait for the fits that the cache lacks."""
         splits, fits = self.problem.splits, 1 + self.plan.nested * len(self.problem.repeats[0])
         lacking = [
-            self._of_fold(member)
+            self.workspace.costs.of_fold(self.problem.rows_key, member)
             for at, member in enumerate(self.plan.members)
             for split in splits
             for _ in range(fits - self.workspace.cache.holds(self.task(at, split).key))
         ]
         return sum(lacking) / min(self.workspace.scheduler.workers.jobs, len(lacking) or 1)
-
-    def _of_fold(self, member: MemberPlan) -> float:
-        return self.workspace.costs.of_fold(self.problem.rows_key, member)

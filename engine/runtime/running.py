@@ -18,8 +18,8 @@ _FEWEST_ROWS, _FEWEST_SECONDS = 4 * _SAMPLED_ROWS, 5  # of a run that is worth a
 async def reported(workspace: Workspace, experiment: Experiment, tell: Tell | None, by_size: bool) -> Report:
     started, estimate = time.perf_counter(), None
     members = await Members.of(workspace, experiment, by_size)
-    if tell and members.problem.facts.rows >= _FEWEST_ROWS and members.seconds() >= _FEWEST_SECONDS:
-        tell(Progress("making a first estimate", seconds_left=members.seconds()))
+    if tell and members.problem.facts.rows >= _FEWEST_ROWS and (seconds := members.seconds()) >= _FEWEST_SECONDS:
+        tell(Progress("making a first estimate", seconds_left=seconds))
         with contextlib.suppress(LabError):  # the run itself will say why, unless the sample was the cause
             estimate = await _estimate(members, experiment, started)
 

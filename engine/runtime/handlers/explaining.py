@@ -14,7 +14,6 @@ from engine.exploring.sheet import some_of, sparse_name, sparse_position
 from engine.planning.splits import Split
 from engine.protocol import Progress, Tell
 from engine.protocol.explaining import Explain, Explanation, Importance, OwnImportances, Slices
-from engine.runtime.members import Members
 from engine.runtime.results import OutOfFold, Results
 from engine.runtime.rows import Rows
 from engine.runtime.scheduler import Task, together
@@ -34,12 +33,12 @@ async def explain(workspace: Workspace, request: Explain, tell: Tell) -> Explana
     raw = Rows(digest("raw", problem.table.key, problem.rows_key, sources), rows)
     pipelines = {member.name: member.pipeline for member in results.plan.members}
     folds = problem.splits[: min(_MOST_FOLDS, len(problem.repeats[0]))]
-    members = Members(workspace, problem, results.plan, results.inputs)
+    threaded = any(workspace.costs.worth_threads(problem.rows_key, member) for member in results.plan.members)
+    memory = max(member.memory for member in results.plan.members)
 
     async def in_worker(about: Any, function: Callable[..., Any], fold: Split, *arguments: Any) -> Any:
-        key, each = digest(about, raw.key, fold.key, pipelines), results.plan.members
-        needs = any(map(members.worth_threads, each)), members.family, max(own.memory for own in each)
-        task = Task(key, "the explanation", function, (fold, pipelines, *arguments), raw, *needs)
+        key = digest(about, raw.key, fold.key, pipelines)
+        task = Task(key, "the explanation", function, (fold, pipelines, *arguments), raw, threaded, id(results), memory)
         return await workspace.scheduler.result(task)
 
     names, chosen_by = sources, ""
